@@ -1,0 +1,67 @@
+# One non-recursive build. Each folder's build.mk adds its sources and tests to these lists.
+
+LIBRARY_CFLAGS = $(JANSSON_CFLAGS) $(XML_CFLAGS) $(filter -I%,$(CURSES_CFLAGS)) $(TESTING_CFLAGS)
+AM_CPPFLAGS = -iquote $(top_srcdir) -D_GNU_SOURCE -DNCURSES_WIDECHAR \
+	-DPKGDATADIR='"$(pkgdatadir)"' $(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS))
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
+AM_LDFLAGS = -Wl,--as-needed
+PRODUCT_LIBS = $(JANSSON_LIBS) $(XML_LIBS) $(CURSES_LIBS)
+
+# Everything but main, so that tests link what they need of it.
+noinst_LIBRARIES = libcountertop.a
+libcountertop_a_SOURCES =
+AR_FLAGS = cr
+ARFLAGS = cr
+
+bin_PROGRAMS = countertop
+countertop_SOURCES = cli/main.c
+countertop_LDADD = libcountertop.a $(PRODUCT_LIBS)
+
+# What the tests link with.
+LDADD = libsupport.a libcountertop.a $(PRODUCT_LIBS) $(TESTING_LIBS)
+check_LIBRARIES = libsupport.a
+libsupport_a_SOURCES =
+# Test programs, and the workloads and models that they start.
+test_programs =
+test_aids =
+check_PROGRAMS = $(test_programs) $(test_aids)
+TESTS = $(test_programs)
+
+EXTRA_DIST = LICENSE docs scripts themes catalogs/data tests/fixtures
+
+include core/build.mk
+include catalogs/build.mk
+include catalogs/adreno/build.mk
+include catalogs/mali/build.mk
+include catalogs/oprofile/build.mk
+include catalogs/pmu_events/build.mk
+include backends/build.mk
+include backends/perf/build.mk
+include backends/system/build.mk
+include tui/build.mk
+include cli/build.mk
+include tests/build.mk
+
+# The program looks for its data in share/ beside itself before it looks where it is installed.
+all-local:
+	@$(MKDIR_P) share
+	@test -e share/themes || $(LN_S) -f ../$(srcdir)/themes share/themes 2>/dev/null
+	@test -e share/themes || $(LN_S) -f $(abs_srcdir)/themes share/themes
+	@test -e share/catalogs || $(LN_S) -f $$(readlink share/themes)/../catalogs/data share/catalogs
+
+clean-local:
+	rm -rf share
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/themes" "$(DESTDIR)$(pkgdatadir)/catalogs/presets"
+	$(INSTALL_DATA) $(srcdir)/themes/*.json "$(DESTDIR)$(pkgdatadir)/themes"
+	$(INSTALL_DATA) $(srcdir)/catalogs/data/*.json "$(DESTDIR)$(pkgdatadir)/catalogs"
+	$(INSTALL_DATA) $(srcdir)/catalogs/data/presets/*.json "$(DESTDIR)$(pkgdatadir)/catalogs/presets"
+
+uninstall-local:
+	rm -rf "$(DESTDIR)$(pkgdatadir)"
+
+# The flags that clang-tidy needs to read the sources as the compiler does.
+compile_flags.txt: Makefile
+	$(AM_V_GEN)printf '%s\n' $(DEFS) $(AM_CPPFLAGS) -std=c11 >$@
+CLEANFILES = compile_flags.txt

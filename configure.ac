@@ -1,0 +1,34 @@
+AC_INIT([countertop], [0.1.0])
+AC_CONFIG_SRCDIR([core/catalog.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign nostdinc subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+dnl Autoconf clears core dumps away with `rm -f core`, which fails on our folder of that name.
+rm() { test "$1 $2" != "-f core" || { shift 2; set -- -f "$@"; }; command rm "$@"; }
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_LN_S
+AC_SYS_LARGEFILE
+AC_SEARCH_LIBS([floor], [m])
+
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([XML], [libxml-2.0])
+PKG_CHECK_MODULES([CURSES], [ncursesw])
+
+dnl Only `make check` needs these, and it says so if they are missing.
+PKG_CHECK_MODULES([TESTING], [cmocka vterm], [have_testing=yes], [have_testing=no])
+AM_CONDITIONAL([HAVE_TESTING], [test "$have_testing" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wmissing-prototypes -Wwrite-strings -Wundef -Wvla"
+dnl Messages are cut to fit their buffers on purpose.
+AS_IF([$CC --version | grep -q clang], [], [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-format-truncation"])
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

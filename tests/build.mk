@@ -1,0 +1,11 @@
+libsupport_a_SOURCES += \
+	tests/support/run.c tests/support/run.h \
+	tests/support/sandbox.c tests/support/sandbox.h \
+	tests/support/testing.c tests/support/testing.h
+AM_CPPFLAGS += -DSOURCE_FOLDER='"$(abs_top_srcdir)"' -DBUILD_FOLDER='"$(abs_top_builddir)"'
+
+if !HAVE_TESTING
+libsupport.a: missing-test-libraries
+missing-test-libraries:
+	@echo 'make check needs cmocka and libvterm; install them and run configure again' >&2; false
+endif
