@@ -1,0 +1,1 @@
+libcountertop_a_SOURCES += backends/table.c backends/table.h

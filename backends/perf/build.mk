@@ -1,0 +1,1 @@
+libcountertop_a_SOURCES += backends/perf/perf.c backends/perf/perf.h

@@ -1,0 +1,8 @@
+#ifndef BACKENDS_PERF_PERF_H
+#define BACKENDS_PERF_PERF_H
+
+#include "core/backend.h"
+
+extern const struct backend perf_backend;
+
+#endif

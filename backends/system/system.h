@@ -1,0 +1,8 @@
+#ifndef BACKENDS_SYSTEM_SYSTEM_H
+#define BACKENDS_SYSTEM_SYSTEM_H
+
+#include "core/backend.h"
+
+extern const struct backend system_backend;
+
+#endif

@@ -1,0 +1,8 @@
+#ifndef CATALOGS_ADRENO_ADRENO_H
+#define CATALOGS_ADRENO_ADRENO_H
+
+#include "catalogs/format.h"
+
+extern const struct format adreno_format;
+
+#endif

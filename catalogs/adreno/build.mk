@@ -1,0 +1,1 @@
+libcountertop_a_SOURCES += catalogs/adreno/adreno.c catalogs/adreno/adreno.h

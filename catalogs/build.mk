@@ -1,0 +1,1 @@
+libcountertop_a_SOURCES += catalogs/document.h catalogs/format.h catalogs/reader.c catalogs/reader.h

@@ -1,0 +1,24 @@
+/* An event file, rid of what saving or pasting it added, so that no parser has to care. */
+#ifndef CATALOGS_DOCUMENT_H
+#define CATALOGS_DOCUMENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "core/error.h"
+
+enum document_syntax { DOCUMENT_LINES, DOCUMENT_JSON, DOCUMENT_XML };
+
+struct document {
+    char *path;
+    /* UTF-8 with LF line ends and a final NUL. Every line keeps its number: what was removed above
+     * the document leaves empty lines. */
+    char *text;
+    size_t size;
+    enum document_syntax syntax;
+};
+
+bool document_open(struct document *document, const char *path, struct error *error);
+void document_close(struct document *document);
+
+#endif

@@ -1,0 +1,33 @@
+/* What each event-file format implements. formats.c lists them. */
+#ifndef CATALOGS_FORMAT_H
+#define CATALOGS_FORMAT_H
+
+#include "catalogs/document.h"
+#include "core/library.h"
+
+/* What a format has found. The caller sets each catalog's origin and adds it to the library. */
+struct found_catalogs {
+    struct catalog **items;
+    size_t count, capacity;
+};
+
+void found_catalogs_add(struct found_catalogs *found, struct catalog *catalog);
+
+struct format {
+    const char *name; /* for messages: "OProfile events" */
+
+    /* Judges by content alone. */
+    bool (*recognises)(const struct document *document);
+    /* Reads all the files of this format that were given together, joining those that belong
+     * together. A bad entry is a warning on its catalog; false means that a file is of no use. */
+    bool (*read)(const struct document *documents, size_t count, struct found_catalogs *found,
+                 struct error *error);
+
+    /* For formats whose folders are more than their files; else NULL. A folder that no format
+     * recognises is searched for files and folders that one does. */
+    bool (*recognises_folder)(const char *path);
+    /* May leave the parsing to each catalog's `load`. */
+    bool (*read_folder)(const char *path, struct found_catalogs *found, struct error *error);
+};
+
+#endif

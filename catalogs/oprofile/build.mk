@@ -1,0 +1,1 @@
+libcountertop_a_SOURCES += catalogs/oprofile/oprofile.c catalogs/oprofile/oprofile.h

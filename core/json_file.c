@@ -1,0 +1,124 @@
+#include "core/json_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/file.h"
+
+/* Counts the keys and values that come before `wanted`. jansson keeps the order of the text. */
+static bool count_tokens_before(const json_t *node, const json_t *wanted, size_t *tokens)
+{
+    if (node == wanted)
+        return true;
+    ++*tokens;
+    for (size_t i = 0; i < json_array_size(node); i++) {
+        if (count_tokens_before(json_array_get(node, i), wanted, tokens))
+            return true;
+    }
+    const char *key;
+    json_t *member;
+    json_object_foreach ((json_t *)node, key, member) {
+        ++*tokens;
+        if (count_tokens_before(member, wanted, tokens))
+            return true;
+    }
+    return false;
+}
+
+static const char *skip_token(const char *at)
+{
+    if (*at == '[' || *at == '{')
+        return at + 1;
+    if (*at != '"')
+        return at + strcspn(at, " \t\r\n,:]}");
+    for (at++; *at && *at != '"'; at++)
+        at += at[0] == '\\' && at[1];
+    return at + (*at == '"');
+}
+
+unsigned json_file_line(const char *text, const json_t *root, const json_t *value)
+{
+    size_t tokens = 0;
+    if (!count_tokens_before(root, value, &tokens))
+        tokens = 0;
+    unsigned line = 1;
+    for (const char *at = text; *at;) {
+        if (strchr(" \t\r\n,:]}", *at))
+            line += *at++ == '\n';
+        else if (tokens--)
+            at = skip_token(at);
+        else
+            break;
+    }
+    return line;
+}
+
+bool json_file_fail(const struct json_file *file, const json_t *value, struct error *error,
+                    const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = text_format_list(format, arguments);
+    va_end(arguments);
+    error_set(error, ERROR_FAILED, "%s:%u: %s", file->path,
+              json_file_line(file->text, file->root, value), cause);
+    free(cause);
+    return false;
+}
+
+static bool parse(struct json_file *file, size_t size, struct error *error)
+{
+    if (memchr(file->text, '\0', size))
+        return error_set(error, ERROR_FAILED,
+                         "%s:1: has NUL bytes, as UTF-16 does; save it as UTF-8", file->path);
+    /* Some editors add a byte-order mark, which JSON does not allow. */
+    if (text_starts_with(file->text, "\xef\xbb\xbf"))
+        memset(file->text, ' ', 3);
+    json_error_t problem;
+    file->root = json_loadb(file->text, size, JSON_REJECT_DUPLICATES, &problem);
+    return file->root || error_set(error, ERROR_FAILED, "%s:%d: not valid UTF-8 JSON: %s",
+                                   file->path, problem.line, problem.text);
+}
+
+static bool check_version(const struct json_file *file, const char *what, int newest,
+                          struct error *error)
+{
+    const json_t *version = json_object_get(file->root, "version");
+    if (!version)
+        return json_file_fail(file, file->root, error, "not a %s: it has no \"version\"", what);
+    if (json_integer_value(version) < 1)
+        return json_file_fail(file, version, error, "\"version\" must be a whole number from 1");
+    if (json_integer_value(version) > newest)
+        return json_file_fail(file, version, error,
+                              "%s version %lld is from a newer countertop; this one reads up to %d",
+                              what, (long long)json_integer_value(version), newest);
+    return true;
+}
+
+bool json_file_open(struct json_file *file, const char *path, const char *what, int newest_version,
+                    struct error *error)
+{
+    size_t size = 0;
+    *file = (struct json_file){.path = path, .text = file_read(path, &size, error)};
+    if (file->text && parse(file, size, error) && check_version(file, what, newest_version, error))
+        return true;
+    json_file_close(file);
+    return false;
+}
+
+void json_file_close(struct json_file *file)
+{
+    json_decref(file->root);
+    free(file->text);
+    *file = (struct json_file){0};
+}
+
+bool json_file_save(const char *path, const json_t *root, struct error *error)
+{
+    char *json = memory_check(json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));
+    char *text = text_format("%s\n", json);
+    bool saved = file_write(path, text, error);
+    free(text);
+    free(json);
+    return saved;
+}

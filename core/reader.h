@@ -1,0 +1,20 @@
+/* The interface through which event files reach the library. */
+#ifndef CORE_READER_H
+#define CORE_READER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "core/error.h"
+
+struct library;
+
+struct reader {
+    /* Adds the built-in catalogs and those that the user added, without loading them. */
+    void (*add_known)(struct library *library);
+    /* Adds the catalogs in these files and folders, joining files that belong together. */
+    bool (*open)(struct library *library, const char *const *paths, size_t count,
+                 struct error *error);
+};
+
+#endif

@@ -1,0 +1,24 @@
+/* Finding events by words in their names and descriptions. */
+#ifndef CORE_SEARCH_H
+#define CORE_SEARCH_H
+
+#include "core/library.h"
+
+/* Zero-initialise to start. */
+struct matches {
+    struct event **events;
+    size_t count, capacity;
+    bool approximate; /* nothing matched as typed, so these allow for a typo */
+};
+
+/* Every word must occur. The best come first, and those of present devices before the rest.
+ * With no words it lists everything in order. Loads every catalog that is not hidden. */
+void search_events(struct library *library, const char *words, struct matches *matches);
+void matches_add(struct matches *matches, struct event *event);
+void matches_free(struct matches *matches);
+
+/* The fewest slips (a letter added, lost, changed or swapped) that turn `word` into `text`, or with
+ * `anywhere` into a part of it. Letter case is ignored, and so is a word past its 63rd letter. */
+unsigned search_distance(const char *word, const char *text, bool anywhere);
+
+#endif
