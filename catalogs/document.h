@@ -12,7 +12,7 @@ enum document_syntax { DOCUMENT_LINES, DOCUMENT_JSON, DOCUMENT_XML };
 struct document {
     char *path;
     /* UTF-8 with LF line ends and a final NUL. Every line keeps its number: what was removed above
-     * the document leaves empty lines. */
+     * JSON or XML leaves empty lines. A line format keeps the text above and below it. */
     char *text;
     size_t size;
     enum document_syntax syntax;
@@ -20,5 +20,10 @@ struct document {
 
 bool document_open(struct document *document, const char *path, struct error *error);
 void document_close(struct document *document);
+
+/* The number of the last line that is not blank. */
+unsigned document_last_line(const struct document *document);
+/* For JSON or XML that ends too soon. Always false. */
+bool document_fail_cut_off(const struct document *document, struct error *error);
 
 #endif

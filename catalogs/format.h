@@ -12,6 +12,8 @@ struct found_catalogs {
 };
 
 void found_catalogs_add(struct found_catalogs *found, struct catalog *catalog);
+/* Frees the catalogs too. */
+void found_catalogs_free(struct found_catalogs *found);
 
 struct format {
     const char *name; /* for messages: "OProfile events" */
@@ -29,5 +31,8 @@ struct format {
     /* May leave the parsing to each catalog's `load`. */
     bool (*read_folder)(const char *path, struct found_catalogs *found, struct error *error);
 };
+
+/* In the order in which they are tried, ended by NULL. */
+extern const struct format *const formats[];
 
 #endif
