@@ -4,6 +4,10 @@ libcountertop_a_SOURCES += \
 	catalogs/imports.c catalogs/imports.h \
 	catalogs/json.c catalogs/json.h \
 	catalogs/reader.c catalogs/reader.h \
-	catalogs/xml.c catalogs/xml.h
+	catalogs/xml.c catalogs/xml.h \
+	catalogs/native/body.c catalogs/native/body.h \
+	catalogs/native/events.c catalogs/native/events.h \
+	catalogs/native/fields.c catalogs/native/fields.h \
+	catalogs/native/native.c catalogs/native/native.h
 
-test_programs += tests/unit/document
+test_programs += tests/unit/document tests/unit/native

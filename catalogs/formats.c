@@ -2,9 +2,11 @@
 #include "catalogs/format.h"
 #include "catalogs/mali/gator.h"
 #include "catalogs/mali/panfrost.h"
+#include "catalogs/native/native.h"
 #include "catalogs/oprofile/oprofile.h"
 #include "catalogs/pmu_events/pmu_events.h"
 
 const struct format *const formats[] = {
-    &adreno_format, &panfrost_format, &gator_format, &pmu_events_format, &oprofile_format, NULL,
+    &native_format,   &adreno_format, &panfrost_format, &gator_format, &pmu_events_format,
+    &oprofile_format, NULL,
 };

@@ -53,7 +53,7 @@ struct cursor {
 
 static char next_token(struct cursor *cursor)
 {
-    for (; *cursor->at && strchr(" \t\n,:", *cursor->at); cursor->at++)
+    for (; *cursor->at && strchr(" \t\r\n,:", *cursor->at); cursor->at++)
         cursor->line += *cursor->at == '\n';
     return *cursor->at;
 }
@@ -61,7 +61,7 @@ static char next_token(struct cursor *cursor)
 static void skip_scalar(struct cursor *cursor)
 {
     if (*cursor->at != '"') {
-        cursor->at += strcspn(cursor->at, " \t\n,]}");
+        cursor->at += strcspn(cursor->at, " \t\r\n,]}");
         return;
     }
     for (cursor->at++; *cursor->at != '"'; cursor->at++)
