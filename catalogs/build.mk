@@ -1,13 +1,15 @@
 libcountertop_a_SOURCES += \
 	catalogs/document.c catalogs/document.h \
+	catalogs/files.c catalogs/files.h \
 	catalogs/format.c catalogs/format.h catalogs/formats.c \
 	catalogs/imports.c catalogs/imports.h \
 	catalogs/json.c catalogs/json.h \
+	catalogs/known.c catalogs/known.h \
 	catalogs/reader.c catalogs/reader.h \
 	catalogs/xml.c catalogs/xml.h \
 	catalogs/native/body.c catalogs/native/body.h \
 	catalogs/native/events.c catalogs/native/events.h \
 	catalogs/native/fields.c catalogs/native/fields.h \
-	catalogs/native/native.c catalogs/native/native.h
+	catalogs/native/native.c catalogs/native/native.h catalogs/native/write.c
 
 test_programs += tests/unit/document tests/unit/native

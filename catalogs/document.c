@@ -170,27 +170,29 @@ static char *find_start(struct span text)
     return NULL;
 }
 
-static char *skip_json_value(char *at)
+const char *document_skip_string(const char *at)
 {
-    for (size_t depth = 0; *at; at++) {
-        if (*at == '"') {
-            for (at++; *at && *at != '"'; at++)
-                at += at[0] == '\\' && at[1];
-            if (!*at)
-                break;
-        } else if (*at == '{' || *at == '[') {
-            depth++;
-        } else if ((*at == '}' || *at == ']') && --depth == 0) {
-            return at + 1;
-        }
+    for (at++; *at && *at != '"'; at++)
+        at += at[0] == '\\' && at[1];
+    return at + (*at == '"');
+}
+
+static size_t measure_json_value(const char *start)
+{
+    const char *at = start + 1;
+    for (size_t depth = 1; depth && *(at += strcspn(at, "\"{}[]"));) {
+        if (*at == '"')
+            at = document_skip_string(at);
+        else
+            depth = strchr("{[", *at++) ? depth + 1 : depth - 1;
     }
-    return at;
+    return (size_t)(at - start);
 }
 
 /* More JSON below is left for the parser to refuse: dropping it would lose events. */
 static char *find_json_end(struct span text, char *start)
 {
-    char *end = skip_json_value(start);
+    char *end = start + measure_json_value(start);
     if (strspn(end + strspn(end, " \t\n"), ",:]}\""))
         return text.end;
     for (char *line = end; line < text.end; line = next_line(line, text.end)) {

@@ -21,6 +21,8 @@ struct document {
 bool document_open(struct document *document, const char *path, struct error *error);
 void document_close(struct document *document);
 
+/* From the opening quote of a JSON string to just past it, or to the end of the text. */
+const char *document_skip_string(const char *at);
 /* The number of the last line that is not blank. */
 unsigned document_last_line(const struct document *document);
 /* For JSON or XML that ends too soon. Always false. */

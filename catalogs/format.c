@@ -1,6 +1,9 @@
 #include "catalogs/format.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "core/limits.h"
 
 void found_catalogs_add(struct found_catalogs *found, struct catalog *catalog)
 {
@@ -14,4 +17,29 @@ void found_catalogs_free(struct found_catalogs *found)
         catalog_free(found->items[i]);
     free(found->items);
     *found = (struct found_catalogs){0};
+}
+
+bool found_catalogs_load(const struct found_catalogs *found, struct error *error)
+{
+    size_t events = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        struct catalog *catalog = found->items[i];
+        if (catalog->load && !catalog->load(catalog, error))
+            return false;
+        catalog->load = NULL;
+        events += catalog->event_count;
+        if (events > LIMIT_EVENTS_LOADED)
+            return error_set(error, ERROR_FAILED, "%s: past the limit of %d events loaded",
+                             catalog->name, LIMIT_EVENTS_LOADED);
+    }
+    return true;
+}
+
+void found_catalog_rename(struct catalog *catalog, const char *name)
+{
+    catalog->name = catalog_text(catalog, name);
+    for (size_t i = 0; i < catalog->event_count; i++) {
+        struct event *event = catalog->events[i];
+        event->full_name = catalog_format(catalog, "%s%s", name, strchr(event->full_name, '/'));
+    }
 }

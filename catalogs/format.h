@@ -14,6 +14,10 @@ struct found_catalogs {
 void found_catalogs_add(struct found_catalogs *found, struct catalog *catalog);
 /* Frees the catalogs too. */
 void found_catalogs_free(struct found_catalogs *found);
+/* Loads those that are not loaded yet, for use outside a library. */
+bool found_catalogs_load(const struct found_catalogs *found, struct error *error);
+/* Changes the full names of its events too. Only before it is in a library. */
+void found_catalog_rename(struct catalog *catalog, const char *name);
 
 struct format {
     const char *name; /* for messages: "OProfile events" */

@@ -60,13 +60,8 @@ static char next_token(struct cursor *cursor)
 
 static void skip_scalar(struct cursor *cursor)
 {
-    if (*cursor->at != '"') {
-        cursor->at += strcspn(cursor->at, " \t\r\n,]}");
-        return;
-    }
-    for (cursor->at++; *cursor->at != '"'; cursor->at++)
-        cursor->at += *cursor->at == '\\';
-    cursor->at++;
+    cursor->at = *cursor->at == '"' ? document_skip_string(cursor->at)
+                                    : cursor->at + strcspn(cursor->at, " \t\r\n,]}");
 }
 
 static const json_t *take_member(struct cursor *cursor, const json_t *object)

@@ -1,16 +1,34 @@
-/* Not written yet: it reads nothing. */
 #include "catalogs/reader.h"
+
+#include <stdlib.h>
+
+#include "catalogs/files.h"
+#include "catalogs/known.h"
+
+static void hand_over(struct library *library, struct found_catalogs *found)
+{
+    for (size_t i = 0; i < found->count; i++)
+        library_add(library, found->items[i]);
+    free(found->items);
+}
 
 static void add_known(struct library *library)
 {
-    (void)library;
+    struct found_catalogs found = {0};
+    known_find(&found);
+    hand_over(library, &found);
 }
 
 static bool open_paths(struct library *library, const char *const *paths, size_t count,
                        struct error *error)
 {
-    (void)library, (void)count;
-    return error_set(error, ERROR_FAILED, "%s: no format is known", paths[0]);
+    struct found_catalogs found = {0};
+    if (!files_read(paths, count, &found, error))
+        return false;
+    for (size_t i = 0; i < found.count; i++)
+        found.items[i]->origin = CATALOG_FILE;
+    hand_over(library, &found);
+    return true;
 }
 
 const struct reader catalogs_reader = {.add_known = add_known, .open = open_paths};

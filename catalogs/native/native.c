@@ -11,8 +11,6 @@
 
 enum { FIRST_LOOK_BYTES = 4096, LONGEST_HEADER_BYTES = 256 * 1024 };
 
-static const char PATH_ATTRIBUTE[] = "native_path";
-
 static bool check_version(struct parsing *parsing, const json_t *root)
 {
     uint64_t version = 0;
@@ -67,13 +65,19 @@ struct catalog *native_load_built_in(const char *name, struct error *error)
     return catalog;
 }
 
-/* Where a key of this name starts, or NULL. In a string its quotes would be escaped. */
-static const char *find_key(const char *text, const char *quoted)
+/* Where the outermost object has the first of these two keys, or NULL. The text may be cut off. */
+static const char *find_key(const char *at, const char *key, const char *other_key)
 {
-    for (const char *at = text; (at = strstr(at, quoted)); at++) {
-        const char *after = at + strlen(quoted);
-        if (after[strspn(after, " \t\r\n")] == ':')
-            return at;
+    for (int depth = 0; *(at += strcspn(at, "\"{}[]"));) {
+        if (*at != '"') {
+            depth += strchr("{[", *at++) ? 1 : -1;
+            continue;
+        }
+        const char *start = at;
+        at = document_skip_string(at);
+        if (depth == 1 && at[strspn(at, " \t\r\n")] == ':' &&
+            (text_starts_with(start, key) || text_starts_with(start, other_key)))
+            return start;
     }
     return NULL;
 }
@@ -84,9 +88,8 @@ static char *cut_header(int fd)
     char *header = NULL;
     for (size_t size = FIRST_LOOK_BYTES; !header && size <= LONGEST_HEADER_BYTES; size *= 4) {
         char *text = memory_new(size + 1, 1);
-        const char *end = pread(fd, text, size, 0) > 0 ? find_key(text, "\"groups\"") : NULL;
-        const char *pools = find_key(text, "\"pools\"");
-        end = !end || (pools && pools < end) ? pools : end;
+        const char *end =
+            pread(fd, text, size, 0) > 0 ? find_key(text, "\"pools\"", "\"groups\"") : NULL;
         if (end)
             header = text_format("%.*s\"groups\": []}", (int)(end - text), text);
         free(text);
@@ -114,7 +117,7 @@ static void peek(struct catalog *catalog, const char *path)
 
 static bool load(struct catalog *catalog, struct error *error)
 {
-    const char *path = attributes_get(&catalog->attributes, PATH_ATTRIBUTE);
+    const char *path = attributes_get(&catalog->attributes, NATIVE_PATH);
     const char *backend_name = catalog->backend_name;
     if (!fill_from_file(catalog, path, error))
         return false;
@@ -127,7 +130,7 @@ struct catalog *native_open_lazily(const char *name, const char *path)
 {
     struct catalog *catalog = catalog_new(name);
     peek(catalog, path);
-    catalog_set(catalog, &catalog->attributes, PATH_ATTRIBUTE, path);
+    catalog_set(catalog, &catalog->attributes, NATIVE_PATH, path);
     catalog->load = load;
     return catalog;
 }
@@ -135,8 +138,7 @@ struct catalog *native_open_lazily(const char *name, const char *path)
 static bool recognises(const struct document *document)
 {
     return document->syntax == DOCUMENT_JSON &&
-           document->text[strspn(document->text, "\n")] == '{' &&
-           find_key(document->text, "\"catalog\"");
+           find_key(document->text, "\"catalog\"", "\"pools\"");
 }
 
 static bool read_files(const struct document *documents, size_t count, struct found_catalogs *found,

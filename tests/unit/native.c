@@ -103,6 +103,16 @@ static void reads_version_1(void **state)
     check_sample(frozen_sample());
 }
 
+static void reads_back_what_it_writes(void **state)
+{
+    (void)state;
+    struct catalog *catalog = load_file(frozen_sample());
+    char *text = native_write(catalog);
+    catalog_free(catalog);
+    check_sample(sandbox_write("copy.json", text));
+    free(text);
+}
+
 static void knows_the_header_without_the_rest(void **state)
 {
     (void)state;
@@ -174,6 +184,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sandbox_test(reads_version_1),
+        sandbox_test(reads_back_what_it_writes),
         sandbox_test(knows_the_header_without_the_rest),
         sandbox_test(a_faulty_event_is_a_warning_and_is_not_counted),
         sandbox_test(other_faults_are_errors),

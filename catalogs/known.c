@@ -1,0 +1,188 @@
+#include "catalogs/known.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "catalogs/native/native.h"
+#include "core/file.h"
+#include "core/folders.h"
+#include "core/limits.h"
+
+static const char FOLDER[] = "catalogs";
+static const char SUFFIX[] = ".json";
+
+static bool fail_to_load(struct catalog *catalog, struct error *error)
+{
+    return error_set(error, ERROR_FAILED, "%s", catalog->description);
+}
+
+/* Stands in for a folder that cannot be listed, so that the user hears of it. */
+static struct catalog *stand_in(const char *folder, enum catalog_origin origin, int cause)
+{
+    struct catalog *catalog = catalog_new(origin == CATALOG_ADDED ? "added" : "built-in");
+    catalog->origin = origin;
+    catalog->description = catalog_format(catalog, "%s: %s", folder, strerror(cause));
+    catalog->load = fail_to_load;
+    return catalog;
+}
+
+static void find_in(const char *folder, enum catalog_origin origin, struct found_catalogs *found)
+{
+    struct file_names names;
+    if (!file_list(&names, "%s", folder) && errno != ENOENT)
+        found_catalogs_add(found, stand_in(folder, origin, errno));
+    for (size_t i = 0; i < names.count; i++) {
+        char *name = names.items[i];
+        if (!text_ends_with(name, SUFFIX) || text_is(name, "glossary.json"))
+            continue;
+        char *path = text_format("%s/%s", folder, name);
+        name[strlen(name) - strlen(SUFFIX)] = '\0';
+        struct catalog *catalog = native_open_lazily(name, path);
+        catalog->origin = origin;
+        found_catalogs_add(found, catalog);
+        free(path);
+    }
+    file_names_free(&names);
+}
+
+void known_find(struct found_catalogs *found)
+{
+    char *folder = folders_shipped(FOLDER);
+    find_in(folder, CATALOG_BUILT_IN, found);
+    free(folder);
+    folder = folders_data(FOLDER, &(struct error){0});
+    if (folder)
+        find_in(folder, CATALOG_ADDED, found);
+    free(folder);
+}
+
+static struct catalog *find_named(const struct found_catalogs *found, const char *name)
+{
+    for (size_t i = found->count; i--;) {
+        if (text_compare_folded(found->items[i]->name, name) == 0)
+            return found->items[i];
+    }
+    return NULL;
+}
+
+static char *join_real_paths(const char *const *paths, size_t count)
+{
+    char *lines = text_copy("");
+    for (size_t i = 0; i < count; i++) {
+        char *real = realpath(paths[i], NULL);
+        char *longer =
+            text_format("%s%s%s", lines, i ? "\n" : "", real ? text_clean(real) : "unknown");
+        free(real);
+        free(lines);
+        lines = longer;
+    }
+    return lines;
+}
+
+static bool share_a_line(const char *some, const char *others)
+{
+    char *framed = text_format("\n%s\n", others);
+    bool shared = false;
+    while (some && *some && !shared) {
+        int length = (int)strcspn(some, "\n");
+        char *line = text_format("\n%.*s\n", length, some);
+        shared = strstr(framed, line) != NULL;
+        free(line);
+        some += length + (some[length] == '\n');
+    }
+    free(framed);
+    return shared;
+}
+
+struct adding {
+    const struct found_catalogs *found;
+    struct found_catalogs earlier;
+    char *folder, *source;
+};
+
+/* A copy that cannot be read is never replaced. */
+static bool may_take(const struct adding *adding, const struct catalog *catalog, const char *name)
+{
+    const struct catalog *fellow = find_named(adding->found, name);
+    if ((fellow && fellow != catalog) || text_is(name, "glossary"))
+        return false;
+    struct catalog *old = find_named(&adding->earlier, name);
+    return !old || (text_is(old->name, name) &&
+                    share_a_line(attributes_get(&old->attributes, KNOWN_SOURCE), adding->source) &&
+                    old->load(old, &(struct error){0}));
+}
+
+static void choose_name(const struct adding *adding, struct catalog *catalog)
+{
+    /* A file whose name starts with a dot would not be listed. */
+    const char *wanted = catalog->name;
+    char *stem = text_format("%s%s", wanted[0] == '.' ? "_" : "", wanted);
+    char *name = text_copy(stem);
+    for (unsigned number = 2; !may_take(adding, catalog, name); number++) {
+        free(name);
+        name = text_format("%s-%u", stem, number);
+    }
+    if (!text_is(name, wanted))
+        found_catalog_rename(catalog, name);
+    free(name);
+    free(stem);
+}
+
+static bool keep_copy(const struct adding *adding, struct catalog *catalog, struct error *error)
+{
+    choose_name(adding, catalog);
+    catalog->origin = CATALOG_ADDED;
+    catalog_set(catalog, &catalog->attributes, KNOWN_SOURCE, adding->source);
+    char *text = native_write(catalog);
+    char *path = text_format("%s/%s%s", adding->folder, catalog->name, SUFFIX);
+    bool kept = strlen(text) <= LIMIT_FILE_BYTES
+                    ? file_write(path, text, error)
+                    : error_set(error, ERROR_FAILED,
+                                "%s: its copy would be past the limit of %d MiB for one file; "
+                                "open it with --catalog instead",
+                                catalog->name, LIMIT_FILE_BYTES >> 20);
+    free(path);
+    free(text);
+    return kept;
+}
+
+bool known_add(const struct found_catalogs *found, const char *const *paths, size_t count,
+               struct error *error)
+{
+    struct adding adding = {.found = found, .folder = folders_data(FOLDER, error)};
+    if (!adding.folder)
+        return false;
+    adding.source = join_real_paths(paths, count);
+    find_in(adding.folder, CATALOG_ADDED, &adding.earlier);
+    /* A folder that cannot be listed may hold anything. */
+    struct catalog *first = adding.earlier.count ? adding.earlier.items[0] : NULL;
+    bool good = !first || first->load != fail_to_load || fail_to_load(first, error);
+    for (size_t i = 0; good && i < found->count; i++)
+        good = keep_copy(&adding, found->items[i], error);
+    found_catalogs_free(&adding.earlier);
+    free(adding.source);
+    free(adding.folder);
+    return good;
+}
+
+bool known_remove(const char *name, struct error *error)
+{
+    struct found_catalogs known = {0};
+    known_find(&known);
+    const struct catalog *catalog = find_named(&known, name);
+    const char *path = catalog ? attributes_get(&catalog->attributes, NATIVE_PATH) : NULL;
+    bool removed = false;
+    if (!path)
+        error_set(error, ERROR_FAILED,
+                  "no catalog called '%s' has been added; see `countertop catalog list`", name);
+    else if (catalog->origin == CATALOG_BUILT_IN)
+        error_set(error, ERROR_FAILED, "'%s' is built in; only added catalogs can be removed",
+                  name);
+    else
+        removed = unlink(path) == 0 ||
+                  error_set(error, ERROR_FAILED, "cannot remove %s: %s", path, strerror(errno));
+    found_catalogs_free(&known);
+    return removed;
+}
