@@ -1,10 +1,114 @@
-/* Not written yet: it recognises nothing. */
+/* Pairs the group JSON and register XML files that were given together, chip by chip. */
 #include "catalogs/adreno/adreno.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "catalogs/adreno/layout.h"
+
+struct sources {
+    struct rnndb database;
+    struct layout *layouts;
+    size_t layout_count;
+};
 
 static bool recognises(const struct document *document)
 {
-    (void)document;
-    return false;
+    const char *text = document->text;
+    if (document->syntax == DOCUMENT_JSON)
+        return (strstr(text, "\"chip\"") && strstr(text, "\"groups\"")) ||
+               (strstr(text, "\"num\"") && strstr(text, "\"countable_type\""));
+    return document->syntax == DOCUMENT_XML &&
+           (strstr(text, "nouveau.freedesktop.org") ||
+            (strstr(text, "<enum") && strstr(text, "_perfc")) ||
+            (strstr(text, "<database") &&
+             (strstr(text, "<enum") || strstr(text, "<domain") || strstr(text, "<import"))));
 }
 
-const struct format adreno_format = {.name = "adreno", .recognises = recognises};
+static bool parse_all(struct sources *sources, const struct document *documents, size_t count,
+                      struct error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (documents[i].syntax == DOCUMENT_XML) {
+            if (!rnndb_add(&sources->database, &documents[i], true, error))
+                return false;
+        } else if (layout_open(&sources->layouts[sources->layout_count], &documents[i], error)) {
+            sources->layout_count++;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* a6xx.xml imports the enums of later chips too. Given with one chip's JSON, it is there for that
+ * chip alone. */
+static void find_lone_chips(const struct sources *sources, bool *lone)
+{
+    bool has_layout[GENERATION_LIMIT] = {0}, serves_layout[GENERATION_LIMIT] = {0};
+    for (size_t i = 0; i < sources->layout_count; i++) {
+        has_layout[sources->layouts[i].generation] = true;
+        serves_layout[generation_of_registers(sources->layouts[i].generation)] = true;
+    }
+    for (size_t i = 0; i < sources->database.enum_count; i++) {
+        const struct rnndb_enum *type = sources->database.enums[i];
+        unsigned generation = chip_of_counter_enum(type->name);
+        if (generation && !has_layout[generation] &&
+            (type->file->given || !serves_layout[generation_of_registers(generation)]))
+            lone[generation] = true;
+    }
+}
+
+static void add_catalogs(struct sources *sources, struct found_catalogs *found)
+{
+    bool lone[GENERATION_LIMIT] = {0};
+    unsigned made[GENERATION_LIMIT] = {0};
+    struct chip chip;
+    find_lone_chips(sources, lone);
+    for (size_t i = 0; i < sources->layout_count; i++) {
+        unsigned generation = sources->layouts[i].generation;
+        chip_start(&chip, &sources->database, generation, made[generation]++);
+        layout_add_groups(&sources->layouts[i], &chip);
+        found_catalogs_add(found, chip_finish(&chip));
+    }
+    for (unsigned generation = 1; generation < GENERATION_LIMIT; generation++) {
+        if (!lone[generation])
+            continue;
+        chip_start(&chip, &sources->database, generation, 0);
+        chip_add_counter_enums(&chip);
+        found_catalogs_add(found, chip_finish(&chip));
+    }
+}
+
+/* Carries the warnings of XML that has no counters, which may name the import that has them. */
+static struct catalog *empty_catalog(const struct rnndb_file *file)
+{
+    const char *slash = strrchr(file->path, '/');
+    struct catalog *catalog = catalog_new(slash ? slash + 1 : file->path);
+    const xmlNode *root = xml_first(file->xml.top, NULL);
+    catalog_warn(catalog, file->path, root ? xml_line(root) : 1,
+                 "no counter enum, such as a6xx_sp_perfcounter_select, is in it or its imports");
+    return catalog;
+}
+
+static bool read_documents(const struct document *documents, size_t count,
+                           struct found_catalogs *found, struct error *error)
+{
+    struct sources sources = {.layouts = memory_new(count, sizeof *sources.layouts)};
+    bool parsed = parse_all(&sources, documents, count, error);
+    if (parsed && count) {
+        size_t first = found->count;
+        add_catalogs(&sources, found);
+        if (found->count == first)
+            found_catalogs_add(found, empty_catalog(sources.database.files[0]));
+        rnndb_report(&sources.database, found->items[first]);
+    }
+    for (size_t i = 0; i < sources.layout_count; i++)
+        layout_close(&sources.layouts[i]);
+    free(sources.layouts);
+    rnndb_free(&sources.database);
+    return parsed;
+}
+
+const struct format adreno_format = {
+    .name = "Adreno groups or registers", .recognises = recognises, .read = read_documents};

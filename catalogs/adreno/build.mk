@@ -1,1 +1,7 @@
-libcountertop_a_SOURCES += catalogs/adreno/adreno.c catalogs/adreno/adreno.h
+libcountertop_a_SOURCES += \
+	catalogs/adreno/adreno.c catalogs/adreno/adreno.h \
+	catalogs/adreno/chip.c catalogs/adreno/chip.h \
+	catalogs/adreno/generation.c catalogs/adreno/generation.h \
+	catalogs/adreno/layout.c catalogs/adreno/layout.h \
+	catalogs/adreno/registers.c catalogs/adreno/registers.h \
+	catalogs/adreno/rnndb.c catalogs/adreno/rnndb.h

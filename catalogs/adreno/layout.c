@@ -1,0 +1,207 @@
+#include "catalogs/adreno/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "catalogs/adreno/registers.h"
+#include "core/file.h"
+#include "core/limits.h"
+
+struct reading {
+    struct layout *layout;
+    struct chip *chip;
+    bool warned_of_registers;
+};
+
+bool layout_open(struct layout *layout, const struct document *document, struct error *error)
+{
+    if (!json_parse(&layout->json, document, error))
+        return false;
+    const json_t *root = layout->json.root;
+    const char *chip = json_text(root, "chip");
+    layout->generation = chip ? generation_parse(chip) : 0;
+    layout->groups = json_object_get(root, "groups");
+    if (layout->generation && json_is_array(layout->groups))
+        return true;
+    const json_t *culprit = layout->generation ? layout->groups : json_object_get(root, "chip");
+    error_set(error, ERROR_FAILED, "%s:%u: an Adreno group file needs %s", document->path,
+              json_line(&layout->json, json_is_string(culprit) ? culprit : root),
+              layout->generation ? "a list of \"groups\"" : "a \"chip\" such as \"A6XX\"");
+    layout_close(layout);
+    return false;
+}
+
+void layout_close(struct layout *layout)
+{
+    json_close(&layout->json);
+}
+
+/* Points at a member of `holder`, or at `holder` if the member has no line. Always false. */
+PRINTF_LIKE(4, 5)
+static bool warn(const struct reading *reading, const json_t *holder, const json_t *member,
+                 const char *format, ...)
+{
+    struct json *json = &reading->layout->json;
+    bool has_line = member && !json_is_null(member) && !json_is_boolean(member);
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = text_format_list(format, arguments);
+    va_end(arguments);
+    catalog_warn(reading->chip->catalog, json->document->path,
+                 json_line(json, has_line ? member : holder), "%s", message);
+    free(message);
+    return false;
+}
+
+static void read_beside(const struct reading *reading, unsigned generation, const char *ending)
+{
+    const struct json *json = &reading->layout->json;
+    const char *slash = strrchr(json->document->path, '/');
+    char *path = text_format("%.*sa%uxx%s", slash ? (int)(slash + 1 - json->document->path) : 0,
+                             json->document->path, generation, ending);
+    if (file_exists(path)) {
+        struct document document;
+        struct error error;
+        bool opened = document_open(&document, path, &error);
+        if (!opened || !rnndb_add(reading->chip->database, &document, false, &error))
+            warn(reading, json->root, NULL, "the XML beside it is left out: %s", error.text);
+        if (opened)
+            document_close(&document);
+    }
+    free(path);
+}
+
+static bool lacks_enums(const struct reading *reading)
+{
+    const json_t *groups = reading->layout->groups;
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const char *type = json_text(json_array_get(groups, i), "countable_type");
+        if (type && !rnndb_find_enum(reading->chip->database, type))
+            return true;
+    }
+    return false;
+}
+
+static void find_xml(const struct reading *reading)
+{
+    unsigned generation = reading->chip->generation;
+    if (lacks_enums(reading))
+        read_beside(reading, generation, "_perfcntrs.xml");
+    if (lacks_enums(reading) || !reading->chip->database->describes[generation])
+        read_beside(reading, generation_of_registers(generation), ".xml");
+}
+
+/* A list that cannot be read costs the whole group, as any slot might be the driver's. */
+static bool read_reserved(const struct reading *reading, const json_t *entry, unsigned slot_count,
+                          uint64_t *reserved)
+{
+    const char *name = json_text(entry, "name");
+    const json_t *list = json_object_get(entry, "reserved");
+    bool valid = !list || json_is_null(list) || json_is_array(list);
+    for (size_t i = 0; valid && i < json_array_size(list); i++) {
+        uint64_t slot = 0;
+        valid = json_to_u64(json_array_get(list, i), &slot);
+        if (valid && slot < slot_count)
+            *reserved |= UINT64_C(1) << slot;
+        else if (valid)
+            warn(reading, entry, list, "group %s reserves a slot past its last, %u", name,
+                 slot_count - 1);
+    }
+    return valid || warn(reading, entry, list,
+                         "group %s is left out: \"reserved\" is not a list of slot numbers", name);
+}
+
+static bool read_slots(const struct reading *reading, const json_t *entry, unsigned *slot_count,
+                       uint64_t *reserved)
+{
+    const char *name = json_text(entry, "name");
+    if (!name || !*name)
+        return warn(reading, reading->layout->groups, entry, "a group has no name; it is left out");
+    if (catalog_find_group(reading->chip->catalog, name))
+        return warn(reading, entry, NULL, "group %s is repeated; this one is left out", name);
+    const json_t *num = json_object_get(entry, "num");
+    uint64_t count = 0;
+    if (!json_to_u64(num, &count) || count < 1 || count > LIMIT_POOL_SLOTS)
+        return warn(reading, entry, num,
+                    "group %s is left out: \"num\" is not a slot count from 1 to %d", name,
+                    LIMIT_POOL_SLOTS);
+    *slot_count = (unsigned)count;
+    return read_reserved(reading, entry, *slot_count, reserved);
+}
+
+static void reserve(const struct chip *chip, struct pool *pool, uint64_t reserved)
+{
+    const struct pool *known =
+        chip->built_in ? catalog_find_pool(chip->built_in, pool->name) : NULL;
+    pool->reserved = reserved;
+    if (known && known->reserved == reserved && known->reserved_for)
+        pool->reserved_for = catalog_text(chip->catalog, known->reserved_for);
+    else if (reserved)
+        pool->reserved_for = "the driver";
+}
+
+static void set_pipe(const struct reading *reading, const json_t *entry, struct pool *pool)
+{
+    const json_t *pipe = json_object_get(entry, "pipe");
+    const char *name = json_string_value(pipe);
+    if (text_is(name, "BR") || text_is(name, "BV"))
+        catalog_set(pool->catalog, &pool->attributes, "pipe", name);
+    else if (pipe && !json_is_null(pipe) && !text_is(name, "NONE"))
+        warn(reading, entry, pipe, "the \"pipe\" of group %s is neither BR nor BV", pool->name);
+}
+
+static void set_registers(struct reading *reading, const json_t *entry, struct pool *pool)
+{
+    unsigned generation = reading->chip->generation;
+    struct error error;
+    enum registers_result result = registers_resolve(reading->chip, entry, pool, &error);
+    if (result == REGISTERS_FAULTY)
+        warn(reading, entry, NULL, "group %s has no registers: %s", pool->name, error.text);
+    if (result == REGISTERS_NO_SOURCE && !reading->warned_of_registers) {
+        reading->warned_of_registers = true;
+        warn(reading, entry, NULL,
+             "registers are missing, first for group %s: they are in an a%uxx.xml that knows a%uxx",
+             pool->name, generation_of_registers(generation), generation);
+    }
+}
+
+static void add_countables(const struct reading *reading, const json_t *entry, struct group *group)
+{
+    unsigned generation = reading->chip->generation;
+    const json_t *member = json_object_get(entry, "countable_type");
+    const char *type = json_string_value(member);
+    if (!type)
+        warn(reading, entry, member, "group %s has no countables: it names no \"countable_type\"",
+             group->name);
+    else if (!chip_add_countables(reading->chip, group, type))
+        warn(reading, entry, member, "group %s has no countables: enum %s, of a%uxx%s, is missing",
+             group->name, type, generation, generation < 6 ? ".xml" : "_perfcntrs.xml");
+}
+
+static void add_group(struct reading *reading, const json_t *entry)
+{
+    unsigned slot_count = 0;
+    uint64_t reserved = 0;
+    if (!read_slots(reading, entry, &slot_count, &reserved))
+        return;
+    const char *name = json_text(entry, "name");
+    struct group *group = NULL;
+    struct pool *pool =
+        chip_add_block(reading->chip, name, slot_count, json_text(entry, "countable_type"), &group);
+    catalog_set(pool->catalog, &pool->attributes, "kernel_group",
+                catalog_text(pool->catalog, name));
+    reserve(reading->chip, pool, reserved);
+    set_pipe(reading, entry, pool);
+    set_registers(reading, entry, pool);
+    add_countables(reading, entry, group);
+}
+
+void layout_add_groups(struct layout *layout, struct chip *chip)
+{
+    struct reading reading = {.layout = layout, .chip = chip};
+    find_xml(&reading);
+    for (size_t i = 0; i < json_array_size(layout->groups) && !chip->catalog->overflowed; i++)
+        add_group(&reading, json_array_get(layout->groups, i));
+    if (!json_array_size(layout->groups))
+        warn(&reading, layout->groups, NULL, "it lists no groups");
+}
