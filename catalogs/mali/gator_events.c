@@ -28,7 +28,7 @@ static const xmlNode *next_entry(const xmlNode *top, const xmlNode *entry)
     const xmlNode *next = entry ? xml_next(entry, NULL) : xml_first(top, NULL);
     if (!next && entry && entry->parent != top)
         next = xml_next(entry->parent, NULL);
-    while (xml_is(next, "events") && next->parent == top) {
+    while (next && xml_is(next, "events") && next->parent == top) {
         if (xml_first(next, NULL))
             return xml_first(next, NULL);
         next = xml_next(next, NULL);

@@ -36,32 +36,16 @@ static char *name_of(const char *path, const char *part)
     int length = (int)(end ? (size_t)(end - name) : strlen(name));
     /* The Cortex-R52+ is not the Cortex-R52. */
     const char *plus = length && name[length - 1] == '+' ? "plus" : "";
-    return text_slug(
-        text_format("%.*s%s%s%s", length, name, plus, part ? "-" : "", part ? part : ""));
-}
-
-static bool is_taken(const struct found_catalogs *found, const char *name)
-{
-    for (size_t i = 0; i < found->count; i++) {
-        if (text_compare_folded(found->items[i]->name, name) == 0)
-            return true;
-    }
-    return false;
+    return text_format("%.*s%s%s%s", length, name, plus, part ? "-" : "", part ? part : "");
 }
 
 struct catalog *mali_file_add_catalog(struct found_catalogs *found, const char *path,
                                       const char *part)
 {
-    char *base = name_of(path, part);
-    char *name = text_copy(base);
-    for (unsigned number = 2; is_taken(found, name); number++) {
-        free(name);
-        name = text_format("%s-%u", base, number);
-    }
+    char *name = name_of(path, part);
     struct catalog *catalog = catalog_new(name);
     found_catalogs_add(found, catalog);
     free(name);
-    free(base);
     return catalog;
 }
 

@@ -80,7 +80,7 @@ static void the_list_beside_a_file_wins(void **state)
     assert_int_equal(read->found.count, 2);
     assert_attribute(read->found.items[0], "arm_cpuid", "0x41001");
     assert_attribute(read->found.items[1], "arm_cpuid", "0x41d03,0x51801");
-    assert_string_equal(read->found.items[1]->name, "Toy_plus-2");
+    assert_string_equal(read->found.items[1]->name, "Toy_plus");
 }
 
 static void a_list_alone_names_what_it_lacks(void **state)
