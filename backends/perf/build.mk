@@ -1,1 +1,17 @@
-libcountertop_a_SOURCES += backends/perf/perf.c backends/perf/perf.h
+libcountertop_a_SOURCES += \
+	backends/perf/access.c backends/perf/access.h \
+	backends/perf/counters.c backends/perf/counters.h \
+	backends/perf/doctor.c backends/perf/doctor.h \
+	backends/perf/generic.c backends/perf/generic.h \
+	backends/perf/perf.c backends/perf/perf.h \
+	backends/perf/pmu.c backends/perf/pmu.h \
+	backends/perf/refusal.c backends/perf/refusal.h \
+	backends/perf/request.c backends/perf/request.h \
+	backends/perf/site.c backends/perf/site.h \
+	backends/perf/spelling.c backends/perf/spelling.h \
+	backends/perf/sysfs_events.c backends/perf/sysfs_events.h \
+	backends/perf/tasks.c backends/perf/tasks.h \
+	backends/perf/topology.c backends/perf/topology.h \
+	backends/perf/tracepoints.c backends/perf/tracepoints.h \
+	backends/perf/trial.c backends/perf/trial.h \
+	backends/perf/driver.h

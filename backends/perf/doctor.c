@@ -1,0 +1,122 @@
+#include "backends/perf/doctor.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "backends/perf/access.h"
+#include "backends/perf/topology.h"
+#include "backends/perf/tracepoints.h"
+#include "backends/perf/trial.h"
+#include "core/file.h"
+#include "core/library.h"
+
+enum { FEW_EVENTS = 32 };
+
+static struct verdict try_event(struct driver *driver, const char *name, enum scope_kind kind)
+{
+    struct event *event = catalog_find_event(driver->generic, name);
+    struct verdict verdict;
+    library_place(event);
+    perf_trial_check(driver->sysroot, event, &(struct scope){.kind = kind, .pid = getpid()},
+                     &verdict);
+    return verdict;
+}
+
+static void report_privilege(struct report *report, enum finding_level level)
+{
+    int paranoid;
+    char text[160] = "perf_event_paranoid cannot be read";
+    const char *capability = perf_access_capability();
+    if (perf_access_paranoid(&paranoid))
+        snprintf(text, sizeof text, "perf_event_paranoid is %d", paranoid);
+    text_append(text, sizeof text, ", and this process has %s",
+                capability ? capability : "neither CAP_PERFMON nor CAP_SYS_ADMIN");
+    report_add(report, level, "perf privilege", text, NULL);
+}
+
+static void report_scopes(struct driver *driver, struct report *report)
+{
+    struct verdict own = try_event(driver, "page-faults", SCOPE_PROCESS);
+    struct verdict all = try_event(driver, "page-faults", SCOPE_SYSTEM);
+    report_privilege(report, own.refused   ? FINDING_MISSING
+                             : all.refused ? FINDING_LIMITED
+                                           : FINDING_GOOD);
+    if (own.refused)
+        report_add(report, FINDING_MISSING, "own processes", own.reason, own.fix);
+    else if (own.user_only)
+        report_add(report, FINDING_LIMITED, "own processes",
+                   "counted in user mode only, so without context switches and migrations",
+                   try_event(driver, "context-switches", SCOPE_PROCESS).fix);
+    else
+        report_add(report, FINDING_GOOD, "own processes", "counted in user and kernel mode", NULL);
+    if (all.refused)
+        report_add(report, FINDING_MISSING, "all CPUs", all.reason, all.fix);
+    else
+        report_add(report, FINDING_GOOD, "all CPUs", "CPUs and cgroups can be counted", NULL);
+}
+
+static void list_pmus(const struct perf_pmus *pmus, bool cores, char *text, size_t size)
+{
+    for (size_t i = 0; i < pmus->count; i++) {
+        if ((pmus->items[i].pool != NULL) == cores)
+            text_append(text, size, "%s%s", *text ? ", " : "", pmus->items[i].name);
+    }
+}
+
+static void report_hardware(struct driver *driver, struct report *report)
+{
+    char cores[256] = "";
+    char others[1024] = "";
+    char watchdog[8];
+    list_pmus(&driver->pmus, true, cores, sizeof cores);
+    list_pmus(&driver->pmus, false, others, sizeof others);
+    struct verdict cycles = try_event(driver, "cycles", SCOPE_PROCESS);
+    file_read_value(watchdog, sizeof watchdog, "%s/proc/sys/kernel/nmi_watchdog", driver->sysroot);
+    if (cycles.refused) {
+        report_add(report, FINDING_MISSING, "hardware counters", cycles.reason, cycles.fix);
+    } else if (text_is(watchdog, "1")) {
+        text_append(cores, sizeof cores, "; the NMI watchdog may hold a counter on each CPU");
+        report_add(report, FINDING_LIMITED, "hardware counters", cores,
+                   "to free it, run `sudo sysctl kernel.nmi_watchdog=0`");
+    } else {
+        report_add(report, FINDING_GOOD, "hardware counters", *cores ? cores : "present", NULL);
+    }
+    if (*others)
+        report_add(report, FINDING_GOOD, "other PMUs", others, NULL);
+}
+
+static void report_tracefs(const struct driver *driver, struct report *report)
+{
+    struct verdict verdict = {0};
+    char *folder = perf_tracepoints_folder(driver->sysroot, &verdict);
+    char *text = folder ? text_format("listed in %s", folder) : text_copy(verdict.reason);
+    report_add(report, folder ? FINDING_GOOD : FINDING_MISSING, "tracepoints", text, verdict.fix);
+    free(text);
+    free(folder);
+}
+
+static void report_open_files(const struct driver *driver, struct report *report)
+{
+    struct rlimit limit;
+    struct cpu_list online;
+    perf_topology_online(&online, driver->sysroot);
+    size_t cpus = cpu_list_count(&online);
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || !cpus)
+        return;
+    uintmax_t events = limit.rlim_max / cpus;
+    char *text = text_format("up to %ju, which is about %ju events on %zu CPU%s",
+                             (uintmax_t)limit.rlim_max, events, cpus, text_plural(cpus));
+    report_add(report, events < FEW_EVENTS ? FINDING_LIMITED : FINDING_GOOD, "open files", text,
+               events < FEW_EVENTS ? "raise the hard limit (`ulimit -Hn`)" : NULL);
+    free(text);
+}
+
+void perf_doctor_diagnose(struct driver *driver, struct report *report)
+{
+    report_scopes(driver, report);
+    report_hardware(driver, report);
+    report_tracefs(driver, report);
+    report_open_files(driver, report);
+}

@@ -1,0 +1,42 @@
+/* The counters on one CPU, thread or package, in as few groups as the kernel accepts. */
+#ifndef BACKENDS_PERF_SITE_H
+#define BACKENDS_PERF_SITE_H
+
+#include "backends/perf/request.h"
+#include "core/backend.h"
+
+struct perf_member {
+    const struct perf_request *request;
+    int fd;
+    /* Of a group's leader, which its other members follow. The size is 0 for the others. */
+    size_t group_size;
+    uint64_t enabled_ns, running_ns;
+};
+
+enum perf_site_kind { PERF_SITE_CPU, PERF_SITE_THREAD, PERF_SITE_PACKAGE };
+
+struct perf_site {
+    enum perf_site_kind kind;
+    struct perf_target target;
+    char instance[24];
+    struct perf_member *members; /* those of one PMU side by side */
+    size_t member_count;
+    size_t first_reading; /* each member has one, in the same order */
+    bool is_open;
+};
+
+enum { PERF_READ_HEADER_WORDS = 3 };
+
+/* Below, at or above 0, like strcmp. Equal ones may share a group. */
+int perf_site_compare_pmus(const struct perf_request *a, const struct perf_request *b);
+
+/* Opens every member that it can, stopped. `causes` gets 0 or the error number for each. */
+bool perf_site_open(struct perf_site *site, int *causes);
+bool perf_site_start(const struct perf_site *site);
+void perf_site_close(struct perf_site *site);
+
+/* One read for each group, through a buffer with room for the header and a word for each member.
+ * False if a group could not be read, or has stopped for good. */
+bool perf_site_read(struct perf_site *site, uint64_t *buffer, struct reading *readings);
+
+#endif
