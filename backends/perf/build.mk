@@ -15,3 +15,10 @@ libcountertop_a_SOURCES += \
 	backends/perf/tracepoints.c backends/perf/tracepoints.h \
 	backends/perf/trial.c backends/perf/trial.h \
 	backends/perf/driver.h
+
+test_aids += tests/workloads/known
+tests_workloads_known_LDADD =
+
+libsupport_a_SOURCES += tests/unit/perf_rig.c tests/unit/perf_rig.h
+test_programs += tests/unit/perf_catalogs tests/unit/perf_counting tests/unit/perf_model
+tests_unit_perf_model_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=syscall,--wrap=ioctl,--wrap=read,--wrap=close

@@ -71,12 +71,19 @@ static void explain_denial(struct verdict *verdict, const struct perf_request *r
     bool may_count_own = perf_access_own_process();
     /* Upstream kernels take every level above 2 for 2. */
     level = may_count_own && level > 2 ? 2 : level;
+    const char *capability = perf_access_capability();
     bool is_task = target->cpu < 0;
     bool is_foreign = is_task && target->pid > 0 && kill(target->pid, 0) != 0 && errno == EPERM;
     verdict->scope_refused = may_count_own && (is_task ? is_foreign : !request->cpumask);
     if (is_foreign) {
         verdict_refuse(verdict, "process %d belongs to another user", (int)target->pid);
         verdict_advise(verdict, "watch one of your own, or run as its user or as root");
+    } else if (capability && level < 3) {
+        verdict_refuse(verdict,
+                       "permission is denied despite %s, which a container may hold only for "
+                       "itself (perf_event_paranoid is %d)",
+                       capability, level);
+        verdict_advise(verdict, "run on the host, or check the policy of SELinux or AppArmor");
     } else if (known && level > needed) {
         explain_level(verdict, level, needed, request);
     } else {

@@ -112,8 +112,7 @@ static bool try_with_fallback(struct perf_request *request, const struct perf_ta
             verdict->user_only = request->seen_in == PERF_SEEN_BY_MODE;
             return true;
         }
-        /* EINVAL here means that the PMU cannot leave the kernel out, so permission is the cause.
-         */
+        /* A PMU that cannot leave the kernel out rejects that, but permission is the cause. */
         if (second_cause && second_cause != EINVAL && second_cause != EOPNOTSUPP)
             return perf_refusal_explain(verdict, second_cause, &in_user_mode, target);
     }
@@ -169,6 +168,8 @@ bool perf_trial_admit(const struct perf_trial *trial, const struct assignment *a
     *verdict = (struct verdict){0};
     if (!perf_request_read(request, assignment->event, assignment->placement))
         return refuse_unplaced(assignment->event, verdict);
+    if (assignment->event->unavailable)
+        return verdict_refuse(verdict, "%s", assignment->event->unavailable);
     if (!check_modes(request, verdict))
         return false;
     struct perf_target target = request->cpumask ? (struct perf_target){.pid = -1} : trial->target;

@@ -1,0 +1,331 @@
+/* The backend on a model of the kernel's side, for hardware that a test machine need not have.
+ * The linker sends the backend's syscall, ioctl and read here. */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "tests/unit/perf_rig.h"
+
+enum { MOST_FDS = 512, CORE_COUNTERS = 4, TICK_NS = 1000 };
+
+static struct model {
+    struct model_event {
+        struct perf_event_attr attr;
+        int pid, cpu, leader;
+        bool is_open, started, frozen;
+        uint64_t size, ticks;
+    } events[MOST_FDS];
+    unsigned reads, tracepoints_opened;
+    /* Opens of events with this config fail, once `grace` of them have succeeded. */
+    uint64_t failing_config;
+    int failure, grace;
+    uint64_t running_percent[16]; /* by the type of the PMU that a generic event names */
+} model;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+long __wrap_syscall(long number, ...);
+int __wrap_ioctl(int fd, unsigned long request, ...);
+ssize_t __wrap_read(int fd, void *buffer, size_t size);
+ssize_t __real_read(int fd, void *buffer, size_t size);
+int __wrap_close(int fd);
+int __real_close(int fd);
+
+static int judge(const struct model_event *event)
+{
+    const struct model_event *leader = event->leader < 0 ? NULL : &model.events[event->leader];
+    if (model.failure && event->attr.config == model.failing_config && model.grace-- <= 0)
+        return model.failure;
+    if (!leader || event->attr.type == PERF_TYPE_SOFTWARE)
+        return 0;
+    /* As on Arm, a stopped leader is left out of the check unless it waits for an exec. */
+    uint64_t counted = leader->size - !leader->attr.enable_on_exec;
+    return counted >= CORE_COUNTERS ? EINVAL : 0;
+}
+
+long __wrap_syscall(long number, ...)
+{
+    errno = ENOSYS;
+    if (number != SYS_perf_event_open)
+        return -1;
+    va_list arguments;
+    va_start(arguments, number);
+    struct model_event event = {.attr = *va_arg(arguments, struct perf_event_attr *), .size = 1};
+    event.pid = va_arg(arguments, int);
+    event.cpu = va_arg(arguments, int);
+    event.leader = va_arg(arguments, int);
+    va_end(arguments);
+    if ((errno = judge(&event)))
+        return -1;
+    int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    assert_true(fd >= 0 && fd < MOST_FDS);
+    event.is_open = true;
+    model.events[fd] = event;
+    model.tracepoints_opened += event.attr.type == PERF_TYPE_TRACEPOINT;
+    if (event.leader >= 0) {
+        assert_false(model.events[event.leader].started);
+        model.events[event.leader].size++;
+    }
+    return fd;
+}
+
+int __wrap_ioctl(int fd, unsigned long request, ...)
+{
+    model.events[fd].started = request == PERF_EVENT_IOC_ENABLE;
+    return 0;
+}
+
+/* Each read is a tick later, and each event counts its own code in a tick. */
+ssize_t __wrap_read(int fd, void *buffer, size_t size)
+{
+    if (fd >= MOST_FDS || !model.events[fd].is_open)
+        return __real_read(fd, buffer, size);
+    struct model_event *leader = &model.events[fd];
+    assert_int_equal(size, (3 + leader->size) * sizeof(uint64_t));
+    model.reads++;
+    leader->ticks += leader->started && !leader->frozen;
+    uint64_t *word = buffer;
+    *word++ = leader->size;
+    *word++ = leader->ticks * TICK_NS;
+    *word++ = leader->ticks * TICK_NS * model.running_percent[leader->attr.config >> 32] / 100;
+    for (int i = fd; i < MOST_FDS; i++) {
+        if (model.events[i].is_open && (i == fd || model.events[i].leader == fd))
+            *word++ = leader->ticks * (uint32_t)model.events[i].attr.config;
+    }
+    return (ssize_t)size;
+}
+
+int __wrap_close(int fd)
+{
+    if (fd >= 0 && fd < MOST_FDS)
+        model.events[fd].is_open = false;
+    return __real_close(fd);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void set_online(const char *cpus)
+{
+    sandbox_write("sys/devices/system/cpu/online", cpus);
+}
+
+static struct rig *start(bool hybrid)
+{
+    if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
+        testing_skip("needs two CPUs");
+    model = (struct model){.running_percent = {100}};
+    set_online("0-1\n");
+    if (hybrid) {
+        rig_write_pmu("big/type", "4");
+        rig_write_pmu("big/cpus", "0");
+        rig_write_pmu("little/type", "10");
+        rig_write_pmu("little/cpus", "1");
+    } else {
+        rig_write_pmu("cpu/type", "4");
+    }
+    rig_write_pmu("l3/type", "18");
+    rig_write_pmu("l3/cpumask", "0,4");
+    sandbox_write("sys/devices/system/cpu/cpu4/topology/physical_package_id", "1\n");
+    return rig_start(sandbox_path("."));
+}
+
+static size_t open_count(void)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MOST_FDS; i++)
+        count += model.events[i].is_open;
+    return count;
+}
+
+static void splits_what_does_not_fit_and_reads_each_group_once(void **state)
+{
+    (void)state;
+    struct rig *rig = start(false);
+    model.running_percent[0] = 50;
+    rig_open(rig, (struct scope){0}, "r11,faults,r12,r13,cs,r14,r15");
+    model.reads = 0;
+    rig_read(rig);
+    /* On each of two CPUs: the software events, four raw ones, and the fifth. */
+    assert_int_equal(model.reads, 6);
+    static const uint64_t codes[] = {0x11, 2, 0x12, 0x13, 3, 0x14, 0x15};
+    for (uint32_t item = 0; item < COUNT_OF(codes); item++) {
+        const struct reading *reading = rig_reading(rig, item, "cpu1");
+        assert_non_null(reading);
+        assert_int_equal(reading->value, reading->enabled_ns / TICK_NS * codes[item]);
+        assert_int_equal(reading->running_ns * 2, reading->enabled_ns);
+    }
+}
+
+static void resumes_on_a_cpu_that_returns(void **state)
+{
+    (void)state;
+    struct rig *rig = start(false);
+    set_online("0\n");
+    rig_open(rig, (struct scope){0}, "faults,cs");
+    assert_int_equal(rig->readings.count, 2);
+    static const struct {
+        const char *online;
+        enum reading_state state;
+        size_t open;
+    } steps[] = {
+        {"0-1", READING_MEASURED, 4}, {"0", READING_ABSENT, 2}, {"0-1", READING_MEASURED, 4}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        set_online(steps[i].online);
+        rig_read(rig);
+        assert_int_equal(rig->readings.count, 4);
+        assert_string_equal(rig->readings.items[3].instance, "cpu1");
+        assert_int_equal(rig->readings.items[3].state, steps[i].state);
+        assert_int_equal(open_count(), steps[i].open);
+    }
+    /* Away and back between two reads. */
+    for (size_t i = 0; i < MOST_FDS; i++)
+        model.events[i].frozen = model.events[i].cpu == 1;
+    rig_read(rig);
+    assert_int_equal(rig->readings.items[0].state, READING_MEASURED);
+    assert_int_equal(rig->readings.items[3].state, READING_RESET);
+    uint64_t restarted = rig->readings.items[3].value;
+    rig_read(rig);
+    assert_int_equal(rig->readings.items[3].state, READING_MEASURED);
+    assert_true(rig->readings.items[3].value > restarted);
+}
+
+static void counts_a_package_whatever_the_scope(void **state)
+{
+    (void)state;
+    struct rig *rig = start(false);
+    rig_open(rig, rig_own_process(), "l3/config=7/,cycles");
+    assert_true(rig->verdicts[0].system_wide);
+    assert_false(rig->verdicts[1].system_wide);
+    assert_non_null(rig_reading(rig, 0, "package0"));
+    assert_non_null(rig_reading(rig, 0, "package1"));
+    assert_int_equal(rig->readings.count, 3);
+    for (const struct model_event *event = model.events; event < model.events + MOST_FDS; event++) {
+        if (event->is_open && event->attr.type == 18)
+            assert_true(event->pid == -1 && event->cpu % 4 == 0 && !event->attr.inherit &&
+                        !event->attr.exclude_hv && !event->attr.exclude_guest);
+    }
+    rig_open(rig, (struct scope){0}, "l3/config=7/");
+    assert_false(rig->verdicts[0].system_wide);
+}
+
+static void opens_each_part_on_its_own_cores(void **state)
+{
+    (void)state;
+    struct rig *rig = start(true);
+    rig_open(rig, (struct scope){0}, "instructions");
+    assert_int_equal(rig->readings.count, 2);
+    assert_non_null(rig_reading(rig, 0, "cpu0"));
+    assert_non_null(rig_reading(rig, 1, "cpu1"));
+    struct scope scope = {.some_cpus = true};
+    cpu_list_add(&scope.cpus, 1);
+    rig_open(rig, scope, "instructions,big/cycles/");
+    assert_false(rig->verdicts[0].refused || rig->verdicts[1].refused);
+    assert_contains(rig->verdicts[2].reason, "none of the chosen CPUs has the PMU big");
+    assert_int_equal(rig->readings.count, 1);
+}
+
+static void does_not_scale_for_time_on_other_cores(void **state)
+{
+    (void)state;
+    struct rig *rig = start(true);
+    model.running_percent[4] = 70;
+    model.running_percent[10] = 30;
+    rig_open(rig, rig_own_process(), "instructions");
+    const struct reading *readings = rig->readings.items;
+    assert_int_equal(readings[0].running_ns * 3, readings[1].running_ns * 7);
+    assert_int_equal(readings[0].enabled_ns, readings[0].running_ns);
+    assert_int_equal(readings[1].enabled_ns, readings[1].running_ns);
+    /* On no core at all is a gap, though. */
+    model.running_percent[4] = model.running_percent[10] = 0;
+    rig_open(rig, rig_own_process(), "instructions");
+    assert_true(rig->readings.items[0].enabled_ns > 0);
+}
+
+static void refuses_all_parts_with_one(void **state)
+{
+    (void)state;
+    struct rig *rig = start(true);
+    model.failing_config = 0xa00000001;
+    model.failure = ENOENT;
+    rig_open(rig, (struct scope){0}, "instructions,faults");
+    assert_contains(rig->verdicts[0].reason, "no such event on little");
+    assert_true(rig->verdicts[1].refused);
+    assert_int_equal(open_count(), 2);
+}
+
+static void explains_a_failure_at_any_point(void **state)
+{
+    (void)state;
+    static const struct {
+        int cause;
+        const char *reason;
+    } rows[] = {
+        {EPERM, "seccomp"},
+        {ENOENT, "no such event"},
+        {EINVAL, "rejects"},
+        {EOPNOTSUPP, "does not support"},
+        {ENODEV, "offline"},
+        {ESRCH, "has ended"},
+        {EMFILE, "limit on open files"},
+        {ENFILE, "system has run out"},
+        {EBUSY, "to itself"},
+        {EBADF, "cgroup"},
+        {E2BIG, "too old"},
+        {ENOSPC, "no room"},
+        {ENOSYS, "missing from this kernel"},
+        {ENOMEM, "no memory"},
+    };
+    struct rig *rig = start(false);
+    model.failing_config = 0x77;
+    /* In the trial, on the first CPU, and on the second. */
+    for (size_t i = 0; i < 3 * COUNT_OF(rows); i++) {
+        model.failure = rows[i / 3].cause;
+        model.grace = (int)(i % 3);
+        rig_open(rig, (struct scope){0}, "r77,r78");
+        assert_true(rig->verdicts[0].refused && *rig->verdicts[0].fix);
+        assert_contains(rig->verdicts[0].reason, rows[i / 3].reason);
+        assert_null(rig_reading(rig, 0, "cpu0"));
+        assert_true(rig_total(rig, 1) > 0);
+        assert_int_equal(open_count(), 2);
+    }
+}
+
+static void checks_a_tracepoint_without_opening_it(void **state)
+{
+    (void)state;
+    struct rig *rig = start(false);
+    sandbox_write("sys/kernel/tracing/events/sched/sched_switch/id", "316\n");
+    assert_null(library_check(rig_find(rig, "sched:sched_switch"), &(struct scope){0}));
+    assert_int_equal(model.tracepoints_opened, 0);
+    assert_int_equal(open_count(), 0);
+}
+
+static void lets_slots_lead_the_top_down_events(void **state)
+{
+    (void)state;
+    struct rig *rig = start(false);
+    rig_write_pmu("cpu/events/slots", "config=0x400");
+    rig_write_pmu("cpu/events/topdown-retiring", "config=0x8000");
+    rig_open(rig, rig_own_process(), "cycles,topdown-retiring,slots");
+    assert_int_equal(open_count(), 3);
+    for (const struct model_event *event = model.events; event < model.events + MOST_FDS; event++) {
+        if (event->is_open)
+            assert_int_equal(event->leader < 0, event->attr.config == 0x400);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        rig_test(splits_what_does_not_fit_and_reads_each_group_once),
+        rig_test(resumes_on_a_cpu_that_returns),
+        rig_test(counts_a_package_whatever_the_scope),
+        rig_test(opens_each_part_on_its_own_cores),
+        rig_test(does_not_scale_for_time_on_other_cores),
+        rig_test(refuses_all_parts_with_one),
+        rig_test(explains_a_failure_at_any_point),
+        rig_test(checks_a_tracepoint_without_opening_it),
+        rig_test(lets_slots_lead_the_top_down_events),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

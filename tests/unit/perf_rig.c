@@ -1,0 +1,188 @@
+#include "tests/unit/perf_rig.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "backends/perf/perf.h"
+#include "core/file.h"
+
+static struct rig current;
+
+static void stop(void)
+{
+    rig_close(&current);
+    library_free(current.library);
+    memset(&current, 0, sizeof current);
+}
+
+int rig_leave(void **state)
+{
+    stop();
+    return sandbox_leave(state);
+}
+
+struct rig *rig_start(const char *sysroot)
+{
+    static const struct backend *const backends[] = {&perf_backend, NULL};
+    stop();
+    current.machine.sysroot = sysroot;
+    current.library = library_new(&current.machine, backends, NULL);
+    return &current;
+}
+
+void rig_write_pmu(const char *path, const char *text)
+{
+    sandbox_write(testing_format("sys/bus/event_source/devices/%s", path),
+                  testing_format("%s\n", text));
+}
+
+struct event *rig_find(struct rig *rig, const char *name)
+{
+    struct error error;
+    struct event *event = names_find(rig->library, name, &error);
+    if (!event)
+        print_error("%s: %s\n", name, error.text);
+    assert_non_null(event);
+    library_place(event);
+    return event;
+}
+
+const char *rig_error(struct rig *rig, const char *name)
+{
+    struct error error;
+    assert_null(names_find(rig->library, name, &error));
+    return testing_format("%s", error.text);
+}
+
+struct scope rig_own_process(void)
+{
+    return (struct scope){.kind = SCOPE_PROCESS, .pid = getpid()};
+}
+
+void rig_open(struct rig *rig, struct scope scope, const char *names)
+{
+    rig_close(rig);
+    rig->batch = (struct batch){.scope = scope, .items = rig->items};
+    for (size_t length; *names; names += length + (names[length] == ',')) {
+        length = names_first_length(names);
+        struct event *event = rig_find(rig, testing_format("%.*s", (int)length, names));
+        rig->batch.device = event->catalog->device;
+        for (size_t i = 0; i == 0 || i < event->placement_count; i++) {
+            assert_true(rig->batch.count < RIG_MOST_ITEMS);
+            rig->items[rig->batch.count++] = (struct assignment){
+                event, event->placement_count ? &event->placements[i] : NULL, NO_SLOT};
+        }
+    }
+    rig->counters = perf_backend.open(rig->library->drivers[0], &rig->batch, rig->verdicts);
+    if (rig->counters)
+        rig_read(rig);
+}
+
+void rig_read(struct rig *rig)
+{
+    if (!rig->counters)
+        print_error("%s\n", rig->verdicts[0].reason);
+    assert_non_null(rig->counters);
+    rig->readings = (struct readings){.poll_fd = -1};
+    perf_backend.read(rig->counters, &rig->readings);
+}
+
+void rig_close(struct rig *rig)
+{
+    if (rig->counters)
+        perf_backend.close(rig->counters);
+    rig->counters = NULL;
+    rig->readings.count = 0;
+}
+
+uint64_t rig_total(const struct rig *rig, uint32_t item)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < rig->readings.count; i++) {
+        const struct reading *reading = &rig->readings.items[i];
+        assert_int_not_equal(reading->state, READING_FAILED);
+        total += reading->item == item && reading->state == READING_MEASURED ? reading->value : 0;
+    }
+    return total;
+}
+
+const struct reading *rig_reading(const struct rig *rig, uint32_t item, const char *instance)
+{
+    for (size_t i = 0; i < rig->readings.count; i++) {
+        const struct reading *reading = &rig->readings.items[i];
+        if (reading->item == item && text_is(reading->instance, instance))
+            return reading;
+    }
+    return NULL;
+}
+
+void rig_need_perf(void)
+{
+    struct perf_event_attr attr = {
+        .size = sizeof attr, .type = PERF_TYPE_SOFTWARE, .exclude_kernel = geteuid() != 0};
+    long fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0UL);
+    if (fd < 0)
+        testing_skip("needs permission for perf_event_open");
+    close((int)fd);
+}
+
+void rig_need_tracefs(void)
+{
+    testing_need_root();
+    rig_need_perf();
+    if (!file_exists("/sys/kernel/tracing/events") &&
+        (unshare(CLONE_NEWNS) != 0 || mount("none", "/", "", MS_REC | MS_PRIVATE, NULL) != 0 ||
+         mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, NULL) != 0))
+        testing_skip("needs to mount tracefs");
+    if (!file_exists("/sys/kernel/tracing/events/syscalls"))
+        testing_skip("needs the tracepoints of system calls");
+}
+
+static _Noreturn void become_workload(const char *arguments, bool before_exec)
+{
+    const char *words[8] = {testing_built("tests/workloads/known")};
+    char *rest = text_format("%s%s", arguments, before_exec ? "" : " hold");
+    for (size_t i = 1; rest && i + 1 < COUNT_OF(words); i++)
+        words[i] = strsep(&rest, " ");
+    char byte;
+    if (!before_exec || read(STDIN_FILENO, &byte, 1) == 0)
+        execv(words[0], (char *const *)words);
+    _exit(127);
+}
+
+struct rig_workload rig_launch(const char *arguments, bool before_exec)
+{
+    int release[2];
+    int ready[2];
+    assert_true(pipe2(release, O_CLOEXEC) == 0);
+    assert_true(pipe2(ready, O_CLOEXEC) == 0);
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        dup2(release[0], STDIN_FILENO);
+        dup2(ready[1], STDOUT_FILENO);
+        close(release[1]);
+        become_workload(arguments, before_exec);
+    }
+    close(release[0]);
+    close(ready[1]);
+    char line[16];
+    assert_true(before_exec || read(ready[0], line, sizeof line) > 0);
+    close(ready[0]);
+    return (struct rig_workload){child, release[1]};
+}
+
+void rig_finish(struct rig_workload workload)
+{
+    int status;
+    close(workload.release);
+    assert_int_equal(waitpid(workload.pid, &status, 0), workload.pid);
+    assert_int_equal(status, 0);
+}
