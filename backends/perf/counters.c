@@ -281,7 +281,7 @@ struct counters *perf_counters_open(const struct driver *driver, const struct ba
     counters->batch = batch;
     counters->requests = memory_new(batch->count, sizeof *counters->requests);
     counters->live = memory_new(batch->count, sizeof *counters->live);
-    counters->buffer = memory_new(PERF_READ_HEADER_WORDS + batch->count, sizeof *counters->buffer);
+    counters->buffer = memory_new(PERF_READ_EXTRA_WORDS + batch->count, sizeof *counters->buffer);
     counters->causes = memory_new(batch->count, sizeof *counters->causes);
     perf_trial_begin(&counters->trial, &batch->scope, driver->sysroot);
     for (size_t i = 0; i < batch->count; i++)

@@ -8,7 +8,7 @@
 
 #include "core/clock.h"
 
-enum { WORD_COUNT, WORD_ENABLED, WORD_RUNNING };
+enum { WORD_COUNT, WORD_ENABLED, WORD_RUNNING, WORD_VALUES };
 enum { MOST_READS = 40, PAUSE_BETWEEN_READS_NS = 200000 };
 
 int perf_site_compare_pmus(const struct perf_request *a, const struct perf_request *b)
@@ -19,6 +19,19 @@ int perf_site_compare_pmus(const struct perf_request *a, const struct perf_reque
     return strcmp(a->pmu ? a->pmu : "", b->pmu ? b->pmu : "");
 }
 
+/* Under a cgroup, the only sign that a CPU has been offline is that its groups have fallen apart.
+ * A lone event needs company to show that. */
+static void add_witnesses(struct perf_site *site)
+{
+    const struct perf_request nothing = {.type = PERF_TYPE_SOFTWARE,
+                                         .config = {PERF_COUNT_SW_DUMMY}};
+    for (size_t i = 0; i < site->member_count; i++) {
+        struct perf_member *member = &site->members[i];
+        if (member->group_size == 1)
+            member->witness_fd = perf_request_open(&nothing, &site->target, member->fd);
+    }
+}
+
 bool perf_site_open(struct perf_site *site, int *causes)
 {
     struct perf_member *leader = NULL;
@@ -26,7 +39,7 @@ bool perf_site_open(struct perf_site *site, int *causes)
     for (size_t i = 0; i < site->member_count; i++) {
         struct perf_member *member = &site->members[i];
         const struct perf_request *request = member->request;
-        *member = (struct perf_member){.request = request, .fd = -1};
+        *member = (struct perf_member){.request = request, .fd = -1, .witness_fd = -1};
         if (leader && request->position != PERF_LEADER &&
             perf_site_compare_pmus(leader->request, request) == 0)
             member->fd = perf_request_open(request, &site->target, leader->fd);
@@ -41,6 +54,8 @@ bool perf_site_open(struct perf_site *site, int *causes)
             leader->group_size++;
     }
     site->is_open = true;
+    if (site->target.is_cgroup)
+        add_witnesses(site);
     return complete;
 }
 
@@ -58,6 +73,8 @@ void perf_site_close(struct perf_site *site)
 {
     /* Leaders last, or their members would be scheduled as groups of their own. */
     for (size_t i = site->member_count; site->is_open && i-- > 0;) {
+        if (site->members[i].witness_fd >= 0)
+            close(site->members[i].witness_fd);
         if (site->members[i].fd >= 0)
             close(site->members[i].fd);
     }
@@ -66,14 +83,15 @@ void perf_site_close(struct perf_site *site)
 
 static bool read_group(const struct perf_member *leader, uint64_t *buffer)
 {
-    size_t size = (PERF_READ_HEADER_WORDS + leader->group_size) * sizeof *buffer;
+    size_t count = leader->group_size + (leader->witness_fd >= 0);
+    size_t size = (WORD_VALUES + count) * sizeof *buffer;
     ssize_t got = read(leader->fd, buffer, size);
     /* A child's copy of the group is incomplete while the child is being made or is ending. */
     for (int reads = 1; got < 0 && errno == ECHILD && reads < MOST_READS; reads++) {
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_BETWEEN_READS_NS}, NULL);
         got = read(leader->fd, buffer, size);
     }
-    return got == (ssize_t)size && buffer[WORD_COUNT] == leader->group_size;
+    return got == (ssize_t)size && buffer[WORD_COUNT] == count;
 }
 
 /* A CPU's time stands still only once it has been offline. A cgroup's also does while it sleeps. */
@@ -134,7 +152,7 @@ bool perf_site_read(struct perf_site *site, uint64_t *buffer, struct reading *re
         for (size_t j = 0; j < leader->group_size; j++) {
             struct reading *reading = &readings[i + j];
             reading->state = READING_MEASURED;
-            reading->value = buffer[PERF_READ_HEADER_WORDS + j];
+            reading->value = buffer[WORD_VALUES + j];
             reading->enabled_ns = leader->enabled_ns;
             reading->running_ns = leader->running_ns;
         }

@@ -10,6 +10,7 @@ struct perf_member {
     int fd;
     /* Of a group's leader, which its other members follow. The size is 0 for the others. */
     size_t group_size;
+    int witness_fd; /* of one more member that counts nothing, or -1 */
     uint64_t enabled_ns, running_ns;
 };
 
@@ -25,7 +26,8 @@ struct perf_site {
     bool is_open;
 };
 
-enum { PERF_READ_HEADER_WORDS = 3 };
+/* What a read holds beside a word for each member. */
+enum { PERF_READ_EXTRA_WORDS = 4 };
 
 /* Below, at or above 0, like strcmp. Equal ones may share a group. */
 int perf_site_compare_pmus(const struct perf_request *a, const struct perf_request *b);
@@ -35,7 +37,7 @@ bool perf_site_open(struct perf_site *site, int *causes);
 bool perf_site_start(const struct perf_site *site);
 void perf_site_close(struct perf_site *site);
 
-/* One read for each group, through a buffer with room for the header and a word for each member.
+/* One read for each group, through a buffer with room for all members and the extra words.
  * False if a group could not be read, or has stopped for good. */
 bool perf_site_read(struct perf_site *site, uint64_t *buffer, struct reading *readings);
 

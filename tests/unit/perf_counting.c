@@ -45,6 +45,8 @@ static void counts_old_and_new_threads_once(void **state)
     (void)state;
     rig_need_tracefs();
     assert_int_equal(count(CALLS, "calls 8000 threads 8", SCOPE_PROCESS, false), 8000);
+    /* Unlike other tracepoints, these are not lost to a user who may count only user mode. */
+    assert_int_equal(count(CALLS ":u", "calls 8000", SCOPE_PROCESS, false), 8000);
 }
 
 static void leaves_children_out_of_a_process(void **state)
@@ -129,6 +131,26 @@ static void counts_time_on_each_chosen_cpu(void **state)
     assert_in_range(rig_total(rig, 0), 49 * NS_PER_MS, clock_now_ns() - start + NS_PER_MS);
     rig_open(rig, (struct scope){0}, "cpu-clock");
     assert_int_equal(rig->readings.count, sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+static void counts_a_cgroup_and_nothing_else(void **state)
+{
+    (void)state;
+    rig_need_tracefs();
+    struct rig *rig = rig_start("");
+    struct rig_workload workload = rig_launch("calls 5000 forks 4", true);
+    const char *cgroup = rig_confine(workload);
+    struct scope scope = {0};
+    struct error error;
+    if (cgroup && scope_set_cgroup(&scope, cgroup, "", &error))
+        rig_open(rig, scope, CALLS);
+    syscall(SYS_getppid);
+    rig_finish(workload);
+    if (!cgroup)
+        testing_skip("needs to make a cgroup");
+    rig_read(rig);
+    assert_non_null(rig_reading(rig, 0, "cpu0"));
+    assert_int_equal(rig_total(rig, 0), 5000);
 }
 
 static void goes_on_beside_a_refused_event(void **state)
@@ -222,6 +244,7 @@ int main(void)
         rig_test(reads_while_threads_come_and_go),
         rig_test(counts_every_member_under_every_leader),
         rig_test(counts_time_on_each_chosen_cpu),
+        rig_test(counts_a_cgroup_and_nothing_else),
         rig_test(goes_on_beside_a_refused_event),
         rig_test(says_that_a_process_has_ended),
         rig_test(raises_the_limit_on_files_and_gives_them_back),

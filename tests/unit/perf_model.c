@@ -84,16 +84,18 @@ ssize_t __wrap_read(int fd, void *buffer, size_t size)
     struct model_event *leader = &model.events[fd];
     assert_int_equal(size, (3 + leader->size) * sizeof(uint64_t));
     model.reads++;
+    /* A CPU that goes offline stops its events and takes their groups apart. */
+    uint64_t members = leader->frozen ? 1 : leader->size;
     leader->ticks += leader->started && !leader->frozen;
     uint64_t *word = buffer;
-    *word++ = leader->size;
+    *word++ = members;
     *word++ = leader->ticks * TICK_NS;
     *word++ = leader->ticks * TICK_NS * model.running_percent[leader->attr.config >> 32] / 100;
     for (int i = fd; i < MOST_FDS; i++) {
         if (model.events[i].is_open && (i == fd || model.events[i].leader == fd))
             *word++ = leader->ticks * (uint32_t)model.events[i].attr.config;
     }
-    return (ssize_t)size;
+    return (ssize_t)((3 + members) * sizeof *word);
 }
 
 int __wrap_close(int fd)
@@ -177,16 +179,29 @@ static void resumes_on_a_cpu_that_returns(void **state)
         assert_int_equal(rig->readings.items[3].state, steps[i].state);
         assert_int_equal(open_count(), steps[i].open);
     }
-    /* Away and back between two reads. */
-    for (size_t i = 0; i < MOST_FDS; i++)
-        model.events[i].frozen = model.events[i].cpu == 1;
-    rig_read(rig);
-    assert_int_equal(rig->readings.items[0].state, READING_MEASURED);
-    assert_int_equal(rig->readings.items[3].state, READING_RESET);
-    uint64_t restarted = rig->readings.items[3].value;
-    rig_read(rig);
-    assert_int_equal(rig->readings.items[3].state, READING_MEASURED);
-    assert_true(rig->readings.items[3].value > restarted);
+}
+
+static void notices_a_cpu_that_was_away_between_reads(void **state)
+{
+    (void)state;
+    struct rig *rig = start(false);
+    sandbox_write("sys/fs/cgroup/jobs/cgroup.procs", "");
+    for (int in_cgroup = 0; in_cgroup < 2; in_cgroup++) {
+        rig_open(rig,
+                 (struct scope){.kind = in_cgroup ? SCOPE_CGROUP : SCOPE_SYSTEM, .cgroup = "jobs"},
+                 "faults");
+        for (size_t i = 0; i < MOST_FDS; i++)
+            model.events[i].frozen = model.events[i].cpu == 1;
+        rig_read(rig);
+        assert_int_equal(rig->readings.items[0].state, READING_MEASURED);
+        assert_int_equal(rig->readings.items[1].state, READING_RESET);
+        uint64_t restarted = rig->readings.items[1].value;
+        rig_read(rig);
+        assert_int_equal(rig->readings.items[1].state, READING_MEASURED);
+        assert_true(rig->readings.items[1].value > restarted);
+    }
+    rig_close(rig);
+    assert_int_equal(open_count(), 0);
 }
 
 static void counts_a_package_whatever_the_scope(void **state)
@@ -319,6 +334,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         rig_test(splits_what_does_not_fit_and_reads_each_group_once),
         rig_test(resumes_on_a_cpu_that_returns),
+        rig_test(notices_a_cpu_that_was_away_between_reads),
         rig_test(counts_a_package_whatever_the_scope),
         rig_test(opens_each_part_on_its_own_cores),
         rig_test(does_not_scale_for_time_on_other_cores),

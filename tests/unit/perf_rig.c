@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,6 +16,7 @@
 #include "core/file.h"
 
 static struct rig current;
+static const char *cgroup;
 
 static void stop(void)
 {
@@ -25,6 +28,9 @@ static void stop(void)
 int rig_leave(void **state)
 {
     stop();
+    if (cgroup)
+        rmdir(cgroup);
+    cgroup = NULL;
     return sandbox_leave(state);
 }
 
@@ -185,4 +191,22 @@ void rig_finish(struct rig_workload workload)
     close(workload.release);
     assert_int_equal(waitpid(workload.pid, &status, 0), workload.pid);
     assert_int_equal(status, 0);
+}
+
+const char *rig_confine(struct rig_workload workload)
+{
+    char own[4096];
+    file_read_value(own, sizeof own, "/proc/self/cgroup");
+    const char *line = strstr(own, "0::");
+    char *parent = line && !strstr(own, "perf_event:") ? scope_find_cgroup(line + 3, "") : NULL;
+    if (!parent)
+        return NULL;
+    cgroup = testing_format("%s/countertop-test-%d", parent, (int)workload.pid);
+    free(parent);
+    FILE *members =
+        mkdir(cgroup, 0755) == 0 ? fopen(testing_format("%s/cgroup.procs", cgroup), "w") : NULL;
+    if (!members)
+        return NULL;
+    fprintf(members, "%d\n", (int)workload.pid);
+    return fclose(members) == 0 ? cgroup : NULL;
 }

@@ -55,4 +55,8 @@ struct rig_workload {
 struct rig_workload rig_launch(const char *arguments, bool before_exec);
 void rig_finish(struct rig_workload workload);
 
+/* Moves a held workload to a new cgroup below this process's own, and returns that one's folder,
+ * which goes with the rig. NULL if it cannot. */
+const char *rig_confine(struct rig_workload workload);
+
 #endif

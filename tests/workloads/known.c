@@ -107,5 +107,6 @@ int main(int count, char **words)
         else
             pthread_join(workers[i].thread, NULL);
     }
-    return EXIT_SUCCESS;
+    /* The sanitizer's search for leaks would call getppid too. */
+    _exit(EXIT_SUCCESS);
 }
