@@ -44,13 +44,13 @@ include tests/build.mk
 
 # The program looks for its data in share/ beside itself before it looks where it is installed.
 all-local:
-	@$(MKDIR_P) share
-	@test -e share/themes || $(LN_S) -f ../$(srcdir)/themes share/themes 2>/dev/null
+	@$(MKDIR_P) share tests/unit tests/cli
 	@test -e share/themes || $(LN_S) -f $(abs_srcdir)/themes share/themes
-	@test -e share/catalogs || $(LN_S) -f $$(readlink share/themes)/../catalogs/data share/catalogs
+	@test -e share/catalogs || $(LN_S) -f $(abs_srcdir)/catalogs/data share/catalogs
+	@for tests in tests/unit tests/cli; do test -e $$tests/share || $(LN_S) ../../share $$tests; done
 
 clean-local:
-	rm -rf share
+	rm -rf share tests/unit/share tests/cli/share
 
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/themes" "$(DESTDIR)$(pkgdatadir)/catalogs/presets"

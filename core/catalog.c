@@ -41,6 +41,8 @@ void catalog_free(struct catalog *catalog)
 {
     if (!catalog)
         return;
+    for (size_t i = 0; i < catalog->group_count; i++)
+        tdestroy(catalog->groups[i]->event_index, keep_node);
     tdestroy(catalog->event_index, keep_node);
     tdestroy(catalog->group_index, keep_node);
     arena_free(&catalog->arena);
@@ -84,6 +86,7 @@ static void list_in_group(struct group *group, struct event *event)
         arena_append(&group->catalog->arena, group->events, group->event_count, sizeof event);
     group->events[group->event_count++] = event;
     event->group_count++;
+    memory_check(tsearch(event, &group->event_index, compare_events));
 }
 
 static void name_in_full(struct event *event)
@@ -114,10 +117,8 @@ static void index_event(struct event *event)
 
 static struct event *find_in_group(const struct group *group, const char *name)
 {
-    struct event *event = group->event_count ? catalog_find_event(group->catalog, name) : NULL;
-    while (event && !group_has_event(group, event))
-        event = event->namesake;
-    return event;
+    struct event **node = tfind(&(struct event){.name = name}, &group->event_index, compare_events);
+    return node ? *node : NULL;
 }
 
 struct event *catalog_add_event(struct group *group, const char *name)
@@ -136,6 +137,20 @@ struct event *catalog_add_event(struct group *group, const char *name)
     event->label = event->name;
     list_in_group(group, event);
     index_event(event);
+    return event;
+}
+
+struct event *catalog_add_option(const struct event *parent, const char *name)
+{
+    char *full = text_format("%s.%s", parent->name, name);
+    struct event *event = catalog_add_event(parent->group, full);
+    free(full);
+    event->parent = parent;
+    event->kind = parent->kind;
+    event->combine = parent->combine;
+    event->scale = parent->scale;
+    event->unit = parent->unit;
+    event->rate_unit = parent->rate_unit;
     return event;
 }
 
@@ -168,6 +183,7 @@ struct event *catalog_add_variant(const struct event *base, const char *name)
     event->default_rank = 0;
     event->namesake = NULL;
     event->checked_in_scope = 0;
+    event->metric = NULL;
     event->attributes = copy_attributes(catalog, &base->attributes);
     event->placement_count = 0;
     for (size_t i = 0; i < base->placement_count; i++) {

@@ -42,7 +42,7 @@ struct setting {
 struct placement {
     const struct pool *pool; /* NULL if it takes no slot */
     uint64_t slots;          /* a bit per slot that it may start in */
-    uint8_t width;           /* 2 also takes the next slot */
+    uint8_t width;           /* 2 also takes the next slot, and 0 none at all */
     /* An event needs one placement from each of its parts, numbered from 0 without holes. */
     uint8_t part;
     /* Another event, or this one, must sit in `companion_slot` with `role` equal to `companion`. */
@@ -100,6 +100,8 @@ struct event {
     bool placed;
     unsigned checked_in_scope;
     const struct verdict *refusal;
+    bool ignores_scope;
+    struct metric *metric;
 };
 
 /* Events that are browsed together. */
@@ -114,6 +116,7 @@ struct group {
     struct event **events;
     size_t event_count;
     unsigned clashes;
+    void *event_index;
 };
 
 struct catalog_warning {
@@ -130,6 +133,7 @@ struct catalog {
     const char *backend_name; /* who counts its events; NULL if nobody does */
     enum catalog_origin origin;
     bool wins_ties; /* a bare name that is here is looked for nowhere else */
+    bool is_large;  /* not loaded just to look for the default selection */
     struct attributes attributes;
     /* Fills the catalog when it is first wanted; NULL if it is full already. */
     bool (*load)(struct catalog *catalog, struct error *error);
@@ -169,6 +173,8 @@ struct pool *catalog_add_pool(struct catalog *catalog, const char *name,
 struct event *catalog_add_event(struct group *group, const char *name) NEVER_NULL;
 /* Lists an event in one more group. Its full name becomes `catalog/event`. */
 void catalog_share_event(struct group *group, struct event *event);
+/* `PARENT.NAME`, measured as its parent is. It has no code or placements yet. */
+struct event *catalog_add_option(const struct event *parent, const char *name) NEVER_NULL;
 /* An unlisted copy of an event under a name taken as it is, such as `cycles:u`. */
 struct event *catalog_add_variant(const struct event *base, const char *name) NEVER_NULL;
 /* One slot wide, in any slot. The pointer lasts until the event's next placement is added. */

@@ -36,11 +36,8 @@ static const char *skip_token(const char *at)
     return at + (*at == '"');
 }
 
-unsigned json_file_line(const char *text, const json_t *root, const json_t *value)
+static unsigned line_of_token(const char *text, size_t tokens)
 {
-    size_t tokens = 0;
-    if (!count_tokens_before(root, value, &tokens))
-        tokens = 0;
     unsigned line = 1;
     for (const char *at = text; *at;) {
         if (strchr(" \t\r\n,:]}", *at))
@@ -51,6 +48,13 @@ unsigned json_file_line(const char *text, const json_t *root, const json_t *valu
             break;
     }
     return line;
+}
+
+unsigned json_file_line(const char *text, const json_t *root, const json_t *value)
+{
+    size_t tokens = 0;
+    bool found = count_tokens_before(root, value, &tokens);
+    return line_of_token(text, found ? tokens : 0);
 }
 
 bool json_file_fail(const struct json_file *file, const json_t *value, struct error *error,
@@ -64,6 +68,56 @@ bool json_file_fail(const struct json_file *file, const json_t *value, struct er
               json_file_line(file->text, file->root, value), cause);
     free(cause);
     return false;
+}
+
+/* jansson has one `true`, `false` and `null` for all places, so those are found by their key. */
+static bool fail_at_key(const struct json_file *file, const json_t *object, const char *key,
+                        struct error *error, const char *cause)
+{
+    size_t tokens = 0;
+    count_tokens_before(file->root, object, &tokens);
+    tokens++;
+    const char *earlier;
+    json_t *member;
+    json_object_foreach ((json_t *)object, earlier, member) {
+        if (text_is(earlier, key))
+            break;
+        tokens++;
+        count_tokens_before(member, NULL, &tokens);
+    }
+    return error_set(error, ERROR_FAILED, "%s:%u: \"%s\" %s", file->path,
+                     line_of_token(file->text, tokens), key, cause);
+}
+
+bool json_file_check(const struct json_file *file, const json_t *object,
+                     const struct json_field *fields, struct error *error)
+{
+    static const struct {
+        json_type one, other;
+        const char *cause;
+    } types[] = {[FIELD_TEXT] = {JSON_STRING, JSON_STRING, "must be text in quotes"},
+                 [FIELD_INTEGER] = {JSON_INTEGER, JSON_INTEGER, "must be a whole number"},
+                 [FIELD_NUMBER] = {JSON_INTEGER, JSON_REAL, "must be a number"},
+                 [FIELD_FLAG] = {JSON_TRUE, JSON_FALSE, "must be true or false"},
+                 [FIELD_LIST] = {JSON_ARRAY, JSON_ARRAY, "must be a list in [ ]"},
+                 [FIELD_OBJECT] = {JSON_OBJECT, JSON_OBJECT, "must be an object in { }"}};
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)object, key, value) {
+        const struct json_field *field = fields;
+        while (field->key && !text_is(field->key, key))
+            field++;
+        if (!field->key) {
+            char cause[1024] = "is not one of the keys here:";
+            for (field = fields; field->key; field++)
+                text_append(cause, sizeof cause, "%s %s", field == fields ? "" : ",", field->key);
+            return fail_at_key(file, object, key, error, cause);
+        }
+        if (json_typeof(value) != types[field->type].one &&
+            json_typeof(value) != types[field->type].other)
+            return fail_at_key(file, object, key, error, types[field->type].cause);
+    }
+    return true;
 }
 
 static bool parse(struct json_file *file, size_t size, struct error *error)

@@ -20,6 +20,19 @@ void json_file_close(struct json_file *file);
 /* Sets "PATH:LINE: cause" for the line on which `value` starts. Always false. */
 bool json_file_fail(const struct json_file *file, const json_t *value, struct error *error,
                     const char *format, ...) PRINTF_LIKE(4, 5);
+
+enum field_type { FIELD_TEXT, FIELD_INTEGER, FIELD_NUMBER, FIELD_FLAG, FIELD_LIST, FIELD_OBJECT };
+
+struct json_field {
+    const char *key;
+    enum field_type type;
+};
+
+/* Every key of an object must be among `fields`, which end with a NULL key, and be of its type.
+ * A misspelt key that was ignored would silently change what the file means. */
+bool json_file_check(const struct json_file *file, const json_t *object,
+                     const struct json_field *fields, struct error *error);
+
 bool json_file_save(const char *path, const json_t *root, struct error *error);
 
 /* The line of `text` on which `value` starts, given the `root` parsed from it. Takes linear time.

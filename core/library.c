@@ -170,6 +170,8 @@ bool library_load(struct catalog *catalog)
         catalog->load_failure = catalog_text(catalog, error.text);
     else if (catalog->backend && catalog->backend->complete)
         catalog->backend->complete(catalog->driver, catalog);
+    if (good && catalog->origin != CATALOG_MACHINE && library->reader && library->reader->describe)
+        library->reader->describe(catalog);
     return good;
 }
 
@@ -201,6 +203,7 @@ const struct verdict *library_check(struct event *event, const struct scope *sco
     }
     event->checked_in_scope = catalog->library->scope_serial;
     event->refusal = NULL;
+    event->ignores_scope = verdict.system_wide;
     if (!verdict.refused)
         return NULL;
     /* Whole catalogs are refused for one reason, so it is kept once. */

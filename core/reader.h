@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 
+struct catalog;
 struct library;
 
 struct reader {
@@ -15,6 +16,8 @@ struct reader {
     /* Adds the catalogs in these files and folders, joining files that belong together. */
     bool (*open)(struct library *library, const char *const *paths, size_t count,
                  struct error *error);
+    /* Adds search words to the events of a catalog that has just loaded. May be NULL. */
+    void (*describe)(struct catalog *catalog);
 };
 
 #endif

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/file.h"
 
@@ -64,6 +65,17 @@ bool scope_set_process(struct scope *scope, const char *pid, struct error *error
         return error_set(error, ERROR_FAILED, "there is no process %s", pid);
     *scope = (struct scope){.kind = SCOPE_PROCESS, .pid = (pid_t)number};
     return true;
+}
+
+bool scope_has_ended(const struct scope *scope)
+{
+    char status[4096];
+    if (scope->kind != SCOPE_PROCESS)
+        return false;
+    if (!file_read_value(status, sizeof status, "/proc/%d/status", (int)scope->pid))
+        return kill(scope->pid, 0) != 0 && errno == ESRCH;
+    /* The first thread stays a zombie while the others run on. */
+    return strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n");
 }
 
 char *scope_find_cgroup(const char *name, const char *sysroot)

@@ -36,6 +36,9 @@ bool scope_set_process(struct scope *scope, const char *pid, struct error *error
 bool scope_set_cgroup(struct scope *scope, const char *name, const char *sysroot,
                       struct error *error);
 
+/* Whether the process that is watched has exited. */
+bool scope_has_ended(const struct scope *scope);
+
 /* The folder of a cgroup, which the caller frees, or NULL. */
 char *scope_find_cgroup(const char *name, const char *sysroot);
 

@@ -1,6 +1,7 @@
 #include "core/text.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <locale.h>
 #include <math.h>
 #include <pthread.h>
@@ -167,6 +168,36 @@ bool text_to_double(const char *text, double *number)
     char *end;
     *number = strtod(text, &end);
     return end != text && !*end && isfinite(*number);
+}
+
+/* What the locale cannot show takes one column, for its stand-in. */
+static int next_width(const char *text, size_t *length)
+{
+    *length = 1;
+    if ((unsigned char)*text < 0x80)
+        return 1;
+    wchar_t character;
+    size_t read = mbrtowc(&character, text, strnlen(text, MB_LEN_MAX), &(mbstate_t){0});
+    if (read > MB_LEN_MAX)
+        return 1;
+    *length = read;
+    return wcwidth(character) < 0 ? 1 : wcwidth(character);
+}
+
+int text_width(const char *text)
+{
+    int width = 0;
+    for (size_t length; *text; text += length)
+        width += next_width(text, &length);
+    return width;
+}
+
+size_t text_fit(const char *text, int columns)
+{
+    size_t bytes = 0;
+    for (size_t length; text[bytes] && (columns -= next_width(text + bytes, &length)) >= 0;)
+        bytes += length;
+    return bytes;
 }
 
 const char *text_plural(size_t count)

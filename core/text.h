@@ -1,4 +1,4 @@
-/* Strings. Nothing here depends on the user's locale; numbers rely on LC_NUMERIC staying "C". */
+/* Strings. Only widths depend on the user's locale; numbers rely on LC_NUMERIC staying "C". */
 #ifndef CORE_TEXT_H
 #define CORE_TEXT_H
 
@@ -37,6 +37,11 @@ char *text_slug(char *text);
 bool text_to_u64(const char *text, uint64_t *number);
 /* The whole text as a finite number. */
 bool text_to_double(const char *text, double *number);
+
+/* The terminal columns that clean text takes in the user's locale. */
+int text_width(const char *text);
+/* How many of its bytes fit in `columns`. */
+size_t text_fit(const char *text, int columns);
 
 /* "s" unless there is exactly one. */
 const char *text_plural(size_t count);

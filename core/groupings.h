@@ -1,0 +1,21 @@
+/* For hardware that counts one predefined group at a time, as POWER6 does: which groups a selection
+ * still allows, and what each would count besides. */
+#ifndef CORE_GROUPINGS_H
+#define CORE_GROUPINGS_H
+
+#include "core/plan.h"
+
+/* Whether a group is one configuration of its pool. */
+bool groupings_applies(const struct group *group);
+/* Whether the planned events of its pool can all be counted with the pool set to this group. */
+bool groupings_allows(const struct plan *plan, const struct group *group);
+/* The group that a pass sets a pool to, or NULL. */
+const struct group *groupings_chosen(const struct pass *pass, const struct pool *pool);
+/* The slot that an event has in a group, or NO_SLOT. */
+int groupings_slot(const struct group *group, const struct event *event);
+
+/* "71, 72 and 9 more", shortened to fit. Returns how many groups of the pool are allowed. */
+size_t groupings_describe_allowed(const struct plan *plan, const struct pool *pool, char *text,
+                                  size_t size);
+
+#endif

@@ -1,0 +1,62 @@
+#include "core/setup.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void setup_free(struct setup *setup)
+{
+    selection_free(&setup->selection);
+    for (size_t i = 0; i < setup->arrangement.folded_count; i++)
+        free(setup->arrangement.folded[i]);
+    free(setup->arrangement.folded);
+    *setup = (struct setup){0};
+}
+
+bool setup_get_scope(const struct setup *setup, const char *sysroot, struct scope *scope,
+                     struct error *error)
+{
+    *scope = (struct scope){.kind = SCOPE_SYSTEM};
+    return (!*setup->cpus || scope_set_cpus(scope, setup->cpus, sysroot, error)) &&
+           (!*setup->cgroup || scope_set_cgroup(scope, setup->cgroup, sysroot, error));
+}
+
+void setup_set_scope(struct setup *setup, const struct scope *scope)
+{
+    setup->cpus[0] = '\0';
+    if (scope->some_cpus)
+        cpu_list_format(&scope->cpus, setup->cpus, sizeof setup->cpus);
+    snprintf(setup->cgroup, sizeof setup->cgroup, "%s",
+             scope->kind == SCOPE_CGROUP ? scope->cgroup : "");
+}
+
+static size_t find_fold(const struct arrangement *arrangement, const char *group)
+{
+    size_t index = 0;
+    while (index < arrangement->folded_count && !text_is(arrangement->folded[index], group))
+        index++;
+    return index;
+}
+
+bool arrangement_is_folded(const struct arrangement *arrangement, const char *group)
+{
+    return find_fold(arrangement, group) < arrangement->folded_count;
+}
+
+void arrangement_toggle_fold(struct arrangement *arrangement, const char *group)
+{
+    size_t index = find_fold(arrangement, group);
+    if (index < arrangement->folded_count) {
+        free(arrangement->folded[index]);
+        arrangement->folded[index] = arrangement->folded[--arrangement->folded_count];
+        return;
+    }
+    arrangement->folded = memory_resize(arrangement->folded, index + 1, sizeof(char *));
+    arrangement->folded[arrangement->folded_count++] = text_copy(group);
+}
+
+const char *sort_order_name(enum sort_order order)
+{
+    static const char *const names[] = {
+        [SORT_AS_PICKED] = "picked", [SORT_BY_NAME] = "name", [SORT_BY_VALUE] = "value"};
+    return names[order];
+}

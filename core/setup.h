@@ -1,0 +1,39 @@
+/* Everything about what is watched and how: what a preset holds. */
+#ifndef CORE_SETUP_H
+#define CORE_SETUP_H
+
+#include "core/selection.h"
+
+enum sort_order { SORT_AS_PICKED, SORT_BY_NAME, SORT_BY_VALUE, SORT_ORDERS };
+
+/* How the list of values is arranged. */
+struct arrangement {
+    enum sort_order sort;
+    char filter[64];
+    bool by_group;
+    char **folded; /* as catalog/group */
+    size_t folded_count;
+};
+
+/* Zero-initialise to start. */
+struct setup {
+    char description[256];
+    struct selection selection;
+    unsigned interval_ms; /* 0 if it is not set */
+    bool rotate, per_cpu;
+    /* The scope as it would be typed, or empty. A process id would not outlast the process. */
+    char cpus[4096], cgroup[PATH_MAX];
+    struct arrangement arrangement;
+};
+
+void setup_free(struct setup *setup);
+/* The scope that a setup names, checked against this machine. */
+bool setup_get_scope(const struct setup *setup, const char *sysroot, struct scope *scope,
+                     struct error *error);
+void setup_set_scope(struct setup *setup, const struct scope *scope);
+
+bool arrangement_is_folded(const struct arrangement *arrangement, const char *group);
+void arrangement_toggle_fold(struct arrangement *arrangement, const char *group);
+const char *sort_order_name(enum sort_order order);
+
+#endif

@@ -1,0 +1,26 @@
+#include "core/thread.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+pthread_t thread_start(void *(*run)(void *argument), void *argument)
+{
+    /* A fault must still reach the handler that restores the terminal. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    pthread_t thread;
+    int failure = pthread_create(&thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure) {
+        fprintf(stderr, "countertop: cannot start a thread: %s\n", strerror(failure));
+        exit(EXIT_FAILURE);
+    }
+    return thread;
+}

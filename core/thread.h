@@ -1,0 +1,10 @@
+/* Background threads. */
+#ifndef CORE_THREAD_H
+#define CORE_THREAD_H
+
+#include <pthread.h>
+
+/* Starts a thread that leaves signals to the main one. Failing to ends the program. */
+pthread_t thread_start(void *(*run)(void *argument), void *argument);
+
+#endif
