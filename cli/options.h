@@ -1,0 +1,40 @@
+/* The command line. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "core/backend.h"
+
+enum output_format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
+
+/* They point into argv. */
+struct words {
+    const char **items;
+    size_t count;
+};
+
+struct options {
+    const char *command; /* "stat"; NULL for the screen */
+    struct words words;  /* what follows the command, without options */
+    char **launch;       /* what follows `--`, ending with NULL; NULL if there is none */
+
+    struct words events, metrics, catalogs;
+    const char *preset;
+    unsigned interval_ms; /* 0 if not given */
+    uint64_t count;       /* 0 if not given */
+    bool all_cpus, per_cpu, rotate, force, as_perf, ascii, help, version;
+    const char *cpus, *pid, *cgroup;
+    enum output_format format;
+    bool has_format;
+    const char *output;
+    const char *theme;
+    struct machine machine;
+};
+
+bool options_parse(struct options *options, int argc, char **argv, struct error *error);
+void options_free(struct options *options);
+void options_print_help(FILE *out);
+
+#endif

@@ -1,0 +1,165 @@
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/launch.h"
+#include "cli/output.h"
+#include "cli/session.h"
+#include "cli/values.h"
+#include "core/local.h"
+
+static struct monitor *volatile monitor_to_wake;
+static volatile sig_atomic_t stop_signal;
+
+static void on_signal(int number)
+{
+    int cause = errno;
+    if (number != SIGCHLD)
+        stop_signal = number;
+    if (monitor_to_wake)
+        monitor_wake(monitor_to_wake);
+    errno = cause;
+}
+
+static void catch_signals(struct monitor *monitor)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
+    monitor_to_wake = monitor;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        /* Without SA_RESTART, a write to a stalled pipe can be interrupted. nohup is honoured. */
+        struct sigaction action = {.sa_handler = on_signal,
+                                   .sa_flags = numbers[i] == SIGCHLD ? SA_RESTART : 0};
+        struct sigaction before;
+        if (sigaction(numbers[i], &action, &before) == 0 && numbers[i] == SIGHUP &&
+            before.sa_handler == SIG_IGN)
+            sigaction(SIGHUP, &before, NULL);
+    }
+}
+
+static bool same_verdict(const struct series *a, const struct series *b)
+{
+    return a && b && a->verdict.refused == b->verdict.refused &&
+           a->verdict.user_only == b->verdict.user_only &&
+           text_is(a->verdict.reason, b->verdict.reason);
+}
+
+/* Each reason once, with the events that it holds for. Returns how many events are counted. */
+static size_t note_verdicts(const struct monitor *monitor)
+{
+    const struct selection *selection = &monitor->setup.selection;
+    size_t counted = 0;
+    session_note_missing(selection);
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct series *series = monitor->rows[i];
+        counted += series && !series->verdict.refused;
+        if (!series || (!series->verdict.refused && !series->verdict.user_only))
+            continue;
+        size_t first = 0;
+        while (!same_verdict(monitor->rows[first], series))
+            first++;
+        char names[512] = "";
+        for (size_t j = i; first == i && j < selection->count; j++) {
+            if (same_verdict(monitor->rows[j], series))
+                text_append(names, sizeof names, "%s%s", j > i ? ", " : "",
+                            selection->picks[j].name);
+        }
+        if (*names && series->verdict.refused)
+            output_note("cannot count %s: %s", names, series->verdict.reason);
+        else if (*names)
+            output_note("counting %s in user mode only, for lack of privilege", names);
+        if (*names && *series->verdict.fix)
+            output_note("  to fix it: %s", series->verdict.fix);
+    }
+    return counted;
+}
+
+/* True if the command was cut short because enough samples had been taken. */
+static bool sample(struct monitor *monitor, struct launch *launch, struct values_writer *writer,
+                   FILE *out, uint64_t count)
+{
+    for (;;) {
+        /* The command decides what a signal means, and its end is ours. */
+        if (stop_signal && launch && !launch->ended)
+            kill(launch->pid, stop_signal);
+        else if (stop_signal)
+            return false;
+        stop_signal = 0;
+        bool last = launch && launch_has_ended(launch);
+        if (last)
+            monitor_cut(monitor);
+        else if (monitor_step(monitor) != STEP_FRAME)
+            continue;
+        values_write(writer);
+        if (fflush(out) != 0 || last || monitor->frame_count == count)
+            return !last;
+        if (scope_has_ended(&monitor->scope)) {
+            output_note("process %d has exited", (int)monitor->scope.pid);
+            return true;
+        }
+    }
+}
+
+static int count_and_write(struct monitor *monitor, struct launch *launch,
+                           const struct options *options)
+{
+    monitor_start(monitor, UINT64_MAX);
+    FILE *out = note_verdicts(monitor) ? output_open(options) : NULL;
+    if (!out)
+        return ERROR_FAILED;
+    struct error error;
+    int status = 0;
+    catch_signals(monitor);
+    if (launch && !launch_release(launch, &error)) {
+        output_error(&error);
+        return output_close(out, options, launch->status);
+    }
+    struct values_writer *writer = values_start(out, options->format, monitor);
+    if (!sample(monitor, launch, writer, out, options->count) && launch)
+        status = launch->status;
+    status = output_close(out, options, status);
+    values_free(writer);
+    return status;
+}
+
+static int stat_selection(struct session *session, const struct options *options,
+                          struct launch *launch)
+{
+    struct error error;
+    if (launch && session->scope.kind == SCOPE_COMMAND) {
+        session->scope.pid = launch->pid;
+        session->scope.before_exec = true;
+    }
+    session_select_default(session, options);
+    if (!session->setup.selection.count) {
+        output_note("there is nothing to count; name events with -e, or see `countertop doctor`");
+        return ERROR_FAILED;
+    }
+    if (!session_check_fit(session, &error))
+        return output_error(&error);
+    struct monitor *monitor =
+        monitor_new(session->library, local_source(), &session->setup, &session->scope);
+    monitor->only_total = launch && !options->interval_ms && !options->count;
+    int status = count_and_write(monitor, launch, options);
+    monitor_to_wake = NULL;
+    monitor_free(monitor);
+    return status;
+}
+
+static int stat_session(struct session *session, const struct options *options)
+{
+    if (!options->launch)
+        return stat_selection(session, options, NULL);
+    struct launch launch;
+    struct error error;
+    int status = launch_prepare(&launch, options->launch, -1, &error)
+                     ? stat_selection(session, options, &launch)
+                     : output_error(&error);
+    launch_stop(&launch);
+    return status;
+}
+
+int command_stat(const struct options *options)
+{
+    return session_run(options, stat_session);
+}

@@ -1,0 +1,14 @@
+/* A monitor's latest frame as a table, CSV or a line of JSON. */
+#ifndef CLI_VALUES_H
+#define CLI_VALUES_H
+
+#include "cli/options.h"
+#include "core/monitor.h"
+
+/* For a selection that does not change. Prints the header. */
+struct values_writer *values_start(FILE *out, enum output_format format,
+                                   const struct monitor *monitor) NEVER_NULL;
+void values_write(struct values_writer *writer);
+void values_free(struct values_writer *writer);
+
+#endif
