@@ -10,7 +10,7 @@
 struct reading {
     struct layout *layout;
     struct chip *chip;
-    bool warned_of_registers;
+    bool has_xml_enums, warned_of_registers;
 };
 
 bool layout_open(struct layout *layout, const struct document *document, struct error *error)
@@ -71,24 +71,27 @@ static void read_beside(const struct reading *reading, unsigned generation, cons
     free(path);
 }
 
-static bool lacks_enums(const struct reading *reading)
+/* Whether the XML has, or else lacks, the enum of some group. */
+static bool some_enum(const struct reading *reading, bool present)
 {
     const json_t *groups = reading->layout->groups;
     for (size_t i = 0; i < json_array_size(groups); i++) {
         const char *type = json_text(json_array_get(groups, i), "countable_type");
-        if (type && !rnndb_find_enum(reading->chip->database, type))
+        if (type && (rnndb_find_enum(reading->chip->database, type) != NULL) == present)
             return true;
     }
     return false;
 }
 
-static void find_xml(const struct reading *reading)
+static void find_xml(struct reading *reading)
 {
+    enum { MISSING, PRESENT };
     unsigned generation = reading->chip->generation;
-    if (lacks_enums(reading))
+    if (some_enum(reading, MISSING))
         read_beside(reading, generation, "_perfcntrs.xml");
-    if (lacks_enums(reading) || !reading->chip->database->describes[generation])
+    if (some_enum(reading, MISSING) || !reading->chip->database->describes[generation])
         read_beside(reading, generation_of_registers(generation), ".xml");
+    reading->has_xml_enums = some_enum(reading, PRESENT);
 }
 
 /* A list that cannot be read costs the whole group, as any slot might be the driver's. */
@@ -176,6 +179,9 @@ static void add_countables(const struct reading *reading, const json_t *entry, s
     else if (!chip_add_countables(reading->chip, group, type))
         warn(reading, entry, member, "group %s has no countables: enum %s, of a%uxx%s, is missing",
              group->name, type, generation, generation < 6 ? ".xml" : "_perfcntrs.xml");
+    else if (reading->has_xml_enums && !rnndb_find_enum(reading->chip->database, type))
+        warn(reading, entry, member, "the XML lacks enum %s, so the built-in countables are used",
+             type);
 }
 
 static void add_group(struct reading *reading, const json_t *entry)
