@@ -5,3 +5,5 @@ libcountertop_a_SOURCES += \
 	catalogs/adreno/layout.c catalogs/adreno/layout.h \
 	catalogs/adreno/registers.c catalogs/adreno/registers.h \
 	catalogs/adreno/rnndb.c catalogs/adreno/rnndb.h
+
+test_programs += tests/unit/adreno_reader tests/unit/adreno_upstream
