@@ -22,3 +22,4 @@ tests_workloads_known_LDADD =
 libsupport_a_SOURCES += tests/unit/perf_rig.c tests/unit/perf_rig.h
 test_programs += tests/unit/perf_catalogs tests/unit/perf_counting tests/unit/perf_model
 tests_unit_perf_model_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=syscall,--wrap=ioctl,--wrap=read,--wrap=close
+test_programs += tests/cli/perf_stat

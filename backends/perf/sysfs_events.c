@@ -127,6 +127,7 @@ struct catalog *perf_sysfs_new(void)
     struct catalog *catalog = catalog_new("pmu");
     catalog->title = "Kernel PMUs";
     catalog->description = "The events that the kernel's drivers name for this machine.";
+    catalog->is_large = true;
     catalog->load = load;
     return catalog;
 }

@@ -155,6 +155,7 @@ struct catalog *perf_tracepoints_new(void)
     struct catalog *catalog = catalog_new("tracepoint");
     catalog->title = "Kernel tracepoints";
     catalog->description = "Marked places in the kernel's code, counted each time they are passed.";
+    catalog->is_large = true;
     catalog->load = load;
     return catalog;
 }

@@ -213,11 +213,7 @@ static int leave_as_root(void **state)
 static void tells_an_ordinary_user_what_is_allowed(void **state)
 {
     (void)state;
-    rig_need_perf();
-    char level[8];
-    file_read_value(level, sizeof level, "/proc/sys/kernel/perf_event_paranoid");
-    if (!text_is(level, "2"))
-        testing_skip("needs perf_event_paranoid at 2");
+    rig_need_paranoid_level("2");
     assert_true(geteuid() != 0 || seteuid(RIG_NOBODY) == 0);
     struct rig *rig = rig_start("");
     rig_open(rig, (struct scope){0}, "faults");

@@ -139,6 +139,15 @@ void rig_need_perf(void)
     close((int)fd);
 }
 
+void rig_need_paranoid_level(const char *wanted)
+{
+    rig_need_perf();
+    char level[8];
+    file_read_value(level, sizeof level, "/proc/sys/kernel/perf_event_paranoid");
+    if (!text_is(level, wanted))
+        testing_skip(testing_format("needs perf_event_paranoid at %s", wanted));
+}
+
 void rig_need_tracefs(void)
 {
     testing_need_root();

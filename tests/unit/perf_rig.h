@@ -43,6 +43,7 @@ const struct reading *rig_reading(const struct rig *rig, uint32_t item, const ch
 
 /* These skip the test if they cannot. Tracefs is mounted for this process and its children only. */
 void rig_need_perf(void);
+void rig_need_paranoid_level(const char *wanted);
 void rig_need_tracefs(void);
 
 /* The workload `known`, held until it is finished. */
