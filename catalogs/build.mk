@@ -2,6 +2,7 @@ libcountertop_a_SOURCES += \
 	catalogs/document.c catalogs/document.h \
 	catalogs/files.c catalogs/files.h \
 	catalogs/format.c catalogs/format.h catalogs/formats.c \
+	catalogs/glossary.c catalogs/glossary.h \
 	catalogs/imports.c catalogs/imports.h \
 	catalogs/json.c catalogs/json.h \
 	catalogs/known.c catalogs/known.h \
