@@ -52,7 +52,8 @@ static bool is_well_formed(const struct document *document, struct error *error)
 static bool fail_unknown(const struct document *document, struct error *error)
 {
     if (!document->text[strspn(document->text, " \t\n")])
-        return error_set(error, ERROR_FAILED, "%s: the file is empty", document->path);
+        return error_set(error, ERROR_FAILED, "%s: the file is empty%s", document->path,
+                         document->size > 1 ? ", but for blanks or line numbers" : "");
     char names[512] = "";
     for (size_t i = 0; formats[i]; i++)
         text_append(names, sizeof names, "%s%s", i ? ", " : "", formats[i]->name);

@@ -12,13 +12,16 @@ bool native_read_pool_name(const struct surroundings *around, const json_t *obje
     const json_t *value = json_object_get(object, "pool");
     if (!value)
         return true;
-    if (json_is_string(value))
-        value = json_object_get(around->pool_numbers, json_string_value(value));
+    const char *name = json_string_value(value);
+    if (name)
+        value = json_object_get(around->pool_numbers, name);
     uint64_t number = 0;
     *pool =
         json_to_u64(value, &number) && number < catalog->pool_count ? catalog->pools[number] : NULL;
     return *pool || json_is_null(value) ||
-           parsing_fail(around->parsing, object, "\"pool\" names none of the \"pools\"");
+           parsing_fail(around->parsing, object,
+                        "pool \"%s\" is none of the \"pools\"; it must be spelled exactly as there",
+                        name ? name : "?");
 }
 
 static bool read_settings(struct parsing *parsing, const json_t *object,

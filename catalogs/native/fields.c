@@ -160,8 +160,9 @@ static bool read_attributes(struct catalog *catalog, const json_t *object,
     json_t *value;
     json_object_foreach ((json_t *)object, key, value) {
         const char *text = json_string_value(value);
-        if (json_is_integer(value))
-            text = catalog_format(catalog, "%lld", (long long)json_integer_value(value));
+        uint64_t number = 0;
+        if (!text && json_to_u64(value, &number))
+            text = catalog_format(catalog, "%" PRIu64, number);
         if (!text)
             return false;
         catalog_set(catalog, attributes, catalog_text(catalog, key), text);
