@@ -193,7 +193,8 @@ static size_t measure_json_value(const char *start)
 static char *find_json_end(struct span text, char *start)
 {
     char *end = start + measure_json_value(start);
-    if (strspn(end + strspn(end, " \t\n"), ",:]}\""))
+    const char *next = end + strspn(end, " \t\n");
+    if (strspn(*next == '"' ? document_skip_string(next) : next, ",:]}"))
         return text.end;
     for (char *line = end; line < text.end; line = next_line(line, text.end)) {
         if (starts_json(line + strspn(line, BLANKS)))

@@ -32,6 +32,8 @@ static void removes_what_copying_added(void **state)
         {"177ab Ann[\n277ab Ann{}\n377ab Ann]\n", "[\n{}\n]", DOCUMENT_JSON},
         {"     1\t{\"a\": 1}\n", "{\"a\": 1}", DOCUMENT_JSON},
         {"[\n1,\n2,\n3\n]", "[\n1,\n2,\n3\n]", DOCUMENT_JSON},
+        {"{}\n\"Thanks\" for reading", "{}", DOCUMENT_JSON},
+        {"{}\n\"a\": 1}", "{}\n\"a\": 1}", DOCUMENT_JSON},
         {"{}\nand\n{}\n", "{}\nand\n{}\n", DOCUMENT_JSON},
         {"<me@example.org>\n<a\nb='1'/>\nQ&A << back >\n", "\n<a\nb='1'/>", DOCUMENT_XML},
         {" 9 <a>\n10 <b/>\n11\n12 </a>\n", "<a>\n<b/>\n\n</a>", DOCUMENT_XML},
