@@ -81,19 +81,19 @@ static char *join_real_paths(const char *const *paths, size_t count)
     return lines;
 }
 
-static bool share_a_line(const char *some, const char *others)
+static bool lines_are_among(const char *some, const char *others)
 {
     char *framed = text_format("\n%s\n", others);
-    bool shared = false;
-    while (some && *some && !shared) {
+    bool among = some && *some;
+    while (among && *some) {
         int length = (int)strcspn(some, "\n");
         char *line = text_format("\n%.*s\n", length, some);
-        shared = strstr(framed, line) != NULL;
+        among = strstr(framed, line) != NULL;
         free(line);
         some += length + (some[length] == '\n');
     }
     free(framed);
-    return shared;
+    return among;
 }
 
 struct adding {
@@ -102,16 +102,17 @@ struct adding {
     char *folder, *source;
 };
 
-/* A copy that cannot be read is never replaced. */
+/* A copy is replaced only if it can be read, and if all that it came from is being read again. */
 static bool may_take(const struct adding *adding, const struct catalog *catalog, const char *name)
 {
     const struct catalog *fellow = find_named(adding->found, name);
     if ((fellow && fellow != catalog) || text_is(name, "glossary"))
         return false;
     struct catalog *old = find_named(&adding->earlier, name);
-    return !old || (text_is(old->name, name) &&
-                    share_a_line(attributes_get(&old->attributes, KNOWN_SOURCE), adding->source) &&
-                    old->load(old, &(struct error){0}));
+    return !old ||
+           (text_is(old->name, name) &&
+            lines_are_among(attributes_get(&old->attributes, KNOWN_SOURCE), adding->source) &&
+            old->load(old, &(struct error){0}));
 }
 
 static void choose_name(const struct adding *adding, struct catalog *catalog)

@@ -13,7 +13,7 @@
 void known_find(struct found_catalogs *found);
 
 /* Keeps a copy of each loaded catalog, which came from `paths`. It replaces an earlier copy from
- * one of those paths; a name that anything else has been added under gets "-2" or the like. */
+ * those paths alone; a name that anything else has been added under gets "-2" or the like. */
 bool known_add(const struct found_catalogs *found, const char *const *paths, size_t count,
                struct error *error);
 bool known_remove(const char *name, struct error *error);
