@@ -43,3 +43,12 @@ void found_catalog_rename(struct catalog *catalog, const char *name)
         event->full_name = catalog_format(catalog, "%s%s", name, strchr(event->full_name, '/'));
     }
 }
+
+struct catalog *found_catalogs_find(const struct found_catalogs *found, const char *name)
+{
+    for (size_t i = found->count; i--;) {
+        if (text_compare_folded(found->items[i]->name, name) == 0)
+            return found->items[i];
+    }
+    return NULL;
+}

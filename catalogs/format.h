@@ -14,6 +14,8 @@ struct found_catalogs {
 void found_catalogs_add(struct found_catalogs *found, struct catalog *catalog);
 /* Frees the catalogs too. */
 void found_catalogs_free(struct found_catalogs *found);
+/* The last of this name, in any letter case; or NULL. */
+struct catalog *found_catalogs_find(const struct found_catalogs *found, const char *name);
 /* Loads those that are not loaded yet, for use outside a library. */
 bool found_catalogs_load(const struct found_catalogs *found, struct error *error);
 /* Changes the full names of its events too. Only before it is in a library. */

@@ -58,15 +58,6 @@ void known_find(struct found_catalogs *found)
     free(folder);
 }
 
-static struct catalog *find_named(const struct found_catalogs *found, const char *name)
-{
-    for (size_t i = found->count; i--;) {
-        if (text_compare_folded(found->items[i]->name, name) == 0)
-            return found->items[i];
-    }
-    return NULL;
-}
-
 static char *join_real_paths(const char *const *paths, size_t count)
 {
     char *lines = text_copy("");
@@ -105,10 +96,10 @@ struct adding {
 /* A copy is replaced only if it can be read, and if all that it came from is being read again. */
 static bool may_take(const struct adding *adding, const struct catalog *catalog, const char *name)
 {
-    const struct catalog *fellow = find_named(adding->found, name);
+    const struct catalog *fellow = found_catalogs_find(adding->found, name);
     if ((fellow && fellow != catalog) || text_is(name, "glossary"))
         return false;
-    struct catalog *old = find_named(&adding->earlier, name);
+    struct catalog *old = found_catalogs_find(&adding->earlier, name);
     return !old ||
            (text_is(old->name, name) &&
             lines_are_among(attributes_get(&old->attributes, KNOWN_SOURCE), adding->source) &&
@@ -172,7 +163,7 @@ bool known_remove(const char *name, struct error *error)
 {
     struct found_catalogs known = {0};
     known_find(&known);
-    const struct catalog *catalog = find_named(&known, name);
+    const struct catalog *catalog = found_catalogs_find(&known, name);
     const char *path = catalog ? attributes_get(&catalog->attributes, NATIVE_PATH) : NULL;
     bool removed = false;
     if (!path)
