@@ -13,4 +13,4 @@ libcountertop_a_SOURCES += \
 	catalogs/native/fields.c catalogs/native/fields.h \
 	catalogs/native/native.c catalogs/native/native.h catalogs/native/write.c
 
-test_programs += tests/unit/document tests/unit/native tests/unit/reader
+test_programs += tests/unit/document tests/unit/native tests/unit/reader tests/cli/catalog

@@ -125,7 +125,10 @@ static void choose_name(const struct adding *adding, struct catalog *catalog)
 static bool keep_copy(const struct adding *adding, struct catalog *catalog, struct error *error)
 {
     choose_name(adding, catalog);
-    catalog->origin = CATALOG_ADDED;
+    /* Start-up need not look in it for a default selection that it does not have. */
+    catalog->is_large = true;
+    for (size_t i = 0; i < catalog->event_count; i++)
+        catalog->is_large &= !catalog->events[i]->default_rank;
     catalog_set(catalog, &catalog->attributes, KNOWN_SOURCE, adding->source);
     char *text = native_write(catalog);
     char *path = text_format("%s/%s%s", adding->folder, catalog->name, SUFFIX);

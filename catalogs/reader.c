@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "catalogs/files.h"
+#include "catalogs/glossary.h"
 #include "catalogs/known.h"
 
 static void hand_over(struct library *library, struct found_catalogs *found)
@@ -31,4 +32,5 @@ static bool open_paths(struct library *library, const char *const *paths, size_t
     return true;
 }
 
-const struct reader catalogs_reader = {.add_known = add_known, .open = open_paths};
+const struct reader catalogs_reader = {
+    .add_known = add_known, .open = open_paths, .describe = glossary_describe};

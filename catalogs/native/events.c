@@ -54,9 +54,9 @@ static bool check_placement(struct parsing *parsing, const json_t *object,
 {
     const struct pool *pool = placement->pool;
     unsigned count = pool && pool->slot_count ? pool->slot_count : LIMIT_POOL_SLOTS;
-    if (placement->width < 1 || placement->width > 2) {
+    if (placement->width > 2) {
         placement->width = 1;
-        return parsing_fail(parsing, object, "\"width\" must be 1 or 2");
+        return parsing_fail(parsing, object, "\"width\" must be 0, 1 or 2");
     }
     if (placement->companion_slot >= count) {
         placement->companion_slot = 0;
@@ -185,13 +185,11 @@ static struct event *find_earlier(struct parsing *parsing, const json_t *entry, 
     return event;
 }
 
-static struct event *add_event(const struct surroundings *around, const char *name)
+static void apply_defaults(const struct surroundings *around, struct event *event)
 {
-    struct event *event = catalog_add_event(around->group, name);
     if (!fields_read(around->parsing, around->defaults[0], event_fields, event) ||
         !fields_read(around->parsing, around->defaults[1], event_fields, event))
         report(around->parsing, event);
-    return event;
 }
 
 static void read_options(const struct surroundings *around, const json_t *entry,
@@ -208,15 +206,10 @@ static void read_options(const struct surroundings *around, const json_t *entry,
             report(around->parsing, NULL);
             continue;
         }
-        char *name = text_format("%s.%s", parent->name, json_text(object, "name"));
-        struct event *option = add_event(around, name);
-        free(name);
-        option->parent = parent;
-        option->kind = parent->kind;
-        option->combine = parent->combine;
-        option->scale = parent->scale;
-        option->unit = parent->unit;
-        option->rate_unit = parent->rate_unit;
+        struct event *option = catalog_add_option(parent, json_text(object, "name"));
+        struct event by_default = *option;
+        apply_defaults(around, &by_default);
+        option->attributes = by_default.attributes;
         option->has_code = parent->has_code;
         option->code = parent->code;
         option->unavailable = parent->unavailable;
@@ -272,7 +265,8 @@ static struct event *find_or_add(const struct surroundings *around, const json_t
     const struct event *parent = has_parent ? find_earlier(around->parsing, entry, "parent") : NULL;
     if (has_parent && !parent)
         return NULL;
-    event = add_event(around, name);
+    event = catalog_add_event(around->group, name);
+    apply_defaults(around, event);
     event->parent = parent;
     return event;
 }

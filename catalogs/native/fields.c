@@ -19,6 +19,7 @@ const struct field catalog_fields[] = {
     MEMBER(catalog, title, FIELD_TEXT),
     {"backend", FIELD_TEXT, offsetof(struct catalog, backend_name), 0},
     MEMBER(catalog, wins_ties, FIELD_FLAG),
+    MEMBER(catalog, is_large, FIELD_FLAG),
     MEMBER(catalog, attributes, FIELD_ATTRIBUTES),
     MEMBER(catalog, description, FIELD_TEXT),
     {0},
