@@ -6,4 +6,4 @@ libcountertop_a_SOURCES += \
 	catalogs/adreno/registers.c catalogs/adreno/registers.h \
 	catalogs/adreno/rnndb.c catalogs/adreno/rnndb.h
 
-test_programs += tests/unit/adreno_reader tests/unit/adreno_upstream
+test_programs += tests/unit/adreno_reader tests/unit/adreno_upstream tests/cli/adreno_plan
