@@ -12,4 +12,4 @@ libcountertop_a_SOURCES += \
 
 libsupport_a_SOURCES += tests/unit/gator_support.c tests/unit/gator_support.h
 test_programs += tests/unit/gator_grammar tests/unit/gator_sources tests/unit/panfrost_counters
-test_programs += tests/unit/gator_upstream
+test_programs += tests/unit/gator_upstream tests/cli/mali_catalogs
