@@ -1,0 +1,131 @@
+/* CPU time by state, from the lines "cpuN" of /proc/stat. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backends/system/rows.h"
+#include "core/clock.h"
+#include "core/file.h"
+
+/* In the kernel's order, and then our own. */
+enum state { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, GUEST, GUEST_NICE, BUSY };
+
+/* clang-format off */
+static const struct column columns[] = {
+    {{"busy", "CPU busy", "Time in which a CPU was neither idle nor waiting for I/O.",
+      EVENT_ACTIVITY, "ns", RANK_CPU_BUSY}, LAYER_HARDWARE, BUSY, 1},
+    {{"user", "CPU user", "Time in programs of normal or raised priority, without guests.",
+      EVENT_ACTIVITY, "ns", RANK_CPU_USER}, LAYER_HARDWARE, USER, 1},
+    {{"nice", "CPU nice", "Time in programs of lowered priority, without guests.",
+      EVENT_ACTIVITY, "ns", 0}, LAYER_HARDWARE, NICE, 1},
+    {{"system", "CPU system", "Time in the kernel, outside interrupts.",
+      EVENT_ACTIVITY, "ns", RANK_CPU_SYSTEM}, LAYER_HARDWARE, SYSTEM, 1},
+    {{"idle", "CPU idle", "Time with nothing to run and no I/O outstanding.",
+      EVENT_ACTIVITY, "ns", 0}, LAYER_HARDWARE, IDLE, 1},
+    {{"iowait", "CPU I/O wait", "Idle time while a task that last ran on the CPU waited for I/O.",
+      EVENT_ACTIVITY, "ns", RANK_CPU_IOWAIT}, LAYER_HARDWARE, IOWAIT, 1},
+    {{"irq", "CPU interrupts", "Time in hardware interrupt handlers.",
+      EVENT_ACTIVITY, "ns", 0}, LAYER_HARDWARE, IRQ, 1},
+    {{"softirq", "CPU soft interrupts", "Time in work put off by interrupts, such as networking.",
+      EVENT_ACTIVITY, "ns", 0}, LAYER_HARDWARE, SOFTIRQ, 1},
+    {{"steal", "CPU stolen", "Time in which this virtual CPU had work but its host ran another.",
+      EVENT_ACTIVITY, "ns", 0}, LAYER_HARDWARE, STEAL, 1},
+    {{"guest", "CPU guest", "Time in virtual machines of normal or raised priority.",
+      EVENT_ACTIVITY, "ns", 0}, LAYER_HARDWARE, GUEST, 1},
+    {{"guest-nice", "CPU guest nice", "Time in virtual machines of lowered priority.",
+      EVENT_ACTIVITY, "ns", 0}, LAYER_HARDWARE, GUEST_NICE, 1},
+};
+/* clang-format on */
+
+/* Only the sum of each pair is steady: the kernel counts guests as user time too, and rebooks a
+ * sleep between idle and iowait. */
+static const struct {
+    enum state rest, part;
+} pairs[] = {{USER, GUEST}, {NICE, GUEST_NICE}, {IDLE, IOWAIT}};
+static const enum state singles[] = {SYSTEM, IRQ, SOFTIRQ, STEAL};
+
+static enum line_kind find_name(const char **cursor)
+{
+    if (!text_starts_with(*cursor, "cpu") || kernel_text_name_length(*cursor) == strlen("cpu"))
+        return LINE_OTHER;
+    const char *digits = *cursor + strlen("cpu");
+    uint64_t cpu;
+    return kernel_text_number(&digits, &cpu) && cpu < LIMIT_CPUS ? LINE_ROW : LINE_GARBLED;
+}
+
+static enum row_layer classify(const struct sheet *sheet, const char *name, const struct row *above)
+{
+    (void)above;
+    int cpu = (int)strtol(name + strlen("cpu"), NULL, 10);
+    return sheet_wants_cpu(sheet, cpu) ? LAYER_HARDWARE : LAYER_NONE;
+}
+
+/* A CPU that cannot be taken offline has no such file. */
+static bool is_online(const char *sysroot, const char *name)
+{
+    char online[8];
+    if (file_read_value(online, sizeof online, "%s/sys/devices/system/cpu/%s/online", sysroot,
+                        name))
+        return !text_is(online, "0");
+    return kernel_file_exists(sysroot, "/sys/devices/system/cpu/%s", name);
+}
+
+/* How far `now` is ahead of a total. A small step back is waited out; a large one is a restart. */
+static uint64_t lead_over(uint64_t total, uint64_t now, bool *restarted)
+{
+    *restarted |= now + NS_PER_SECOND < total;
+    return now > total ? now - total : 0;
+}
+
+/* Lets no state fall, and has the states add up to the time that has passed. */
+static bool follow(struct odometer *states, const uint64_t *ns)
+{
+    bool restarted = false;
+    for (size_t i = 0; i < COUNT_OF(singles); i++) {
+        uint64_t *total = &states[singles[i]].total;
+        *total += lead_over(*total, ns[singles[i]], &restarted);
+    }
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        uint64_t *rest = &states[pairs[i].rest].total;
+        struct odometer *part = &states[pairs[i].part];
+        uint64_t step = lead_over(*rest + part->total, ns[pairs[i].rest], &restarted);
+        uint64_t now = ns[pairs[i].part];
+        uint64_t part_step = now > part->last ? now - part->last : 0;
+        part_step = part_step < step ? part_step : step;
+        part->last = now;
+        part->total += part_step;
+        *rest += step - part_step;
+    }
+    return !restarted;
+}
+
+static enum reading_state advance(struct row *row, const uint64_t *ticks)
+{
+    uint64_t tick_ns = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
+    uint64_t ns[BUSY];
+    for (enum state state = USER; state < BUSY; state++)
+        ns[state] = ticks[state] * tick_ns;
+    ns[IDLE] += ns[IOWAIT];
+    bool steady = follow(row->numbers, ns);
+    if (!steady) {
+        memset(row->numbers, 0, sizeof row->numbers);
+        follow(row->numbers, ns);
+    }
+    row->whole = 0;
+    for (enum state state = USER; state < BUSY; state++)
+        row->whole += row->numbers[state].total;
+    row->numbers[BUSY].total = row->whole - row->numbers[IDLE].total - row->numbers[IOWAIT].total;
+    return steady ? READING_MEASURED : READING_RESET;
+}
+
+const struct row_format rows_of_cpus = {
+    .group = "cpu",
+    .file = "/proc/stat",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .number_count = BUSY,
+    .find_name = find_name,
+    .classify = classify,
+    .exists = is_online,
+    .advance = advance,
+};

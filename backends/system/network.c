@@ -1,0 +1,115 @@
+/* Network interfaces, from /proc/net/dev. */
+#include <string.h>
+
+#include "backends/system/rows.h"
+#include "core/clock.h"
+#include "core/file.h"
+
+enum { BYTES, PACKETS, ERRORS, DROPS, SENT = 8, NUMBERS = 16 };
+
+/* clang-format off */
+static const struct column columns[] = {
+    {{"in", "Network in", "Bytes that this machine received.",
+      EVENT_COUNT, "B", RANK_NETWORK_IN}, LAYER_HARDWARE, BYTES, 1},
+    {{"out", "Network out", "Bytes that this machine sent.",
+      EVENT_COUNT, "B", RANK_NETWORK_OUT}, LAYER_HARDWARE, SENT + BYTES, 1},
+    {{"packets-in", "Packets in", "Packets that this machine received.",
+      EVENT_COUNT, "", 0}, LAYER_HARDWARE, PACKETS, 1},
+    {{"packets-out", "Packets out", "Packets that this machine sent.",
+      EVENT_COUNT, "", 0}, LAYER_HARDWARE, SENT + PACKETS, 1},
+    {{"errors-in", "Receive errors", "Packets that arrived damaged.",
+      EVENT_COUNT, "", 0}, LAYER_HARDWARE, ERRORS, 1},
+    {{"errors-out", "Send errors", "Packets that an interface failed to send.",
+      EVENT_COUNT, "", 0}, LAYER_HARDWARE, SENT + ERRORS, 1},
+    {{"drops-in", "Receive drops", "Packets that arrived whole but were thrown away.",
+      EVENT_COUNT, "", 0}, LAYER_HARDWARE, DROPS, 1},
+    {{"drops-out", "Send drops", "Packets that were thrown away on their way out.",
+      EVENT_COUNT, "", 0}, LAYER_HARDWARE, SENT + DROPS, 1},
+    {{"virtual-in", "Virtual network in",
+      "Bytes received by bridges, bonds, VLANs, tunnels and links to containers.",
+      EVENT_COUNT, "B", 0}, LAYER_STACKED, BYTES, 1},
+    {{"virtual-out", "Virtual network out",
+      "Bytes sent by bridges, bonds, VLANs, tunnels and links to containers.",
+      EVENT_COUNT, "B", 0}, LAYER_STACKED, SENT + BYTES, 1},
+    {{"loopback", "Loopback", "Bytes that this machine sent to itself.",
+      EVENT_COUNT, "B", 0}, LAYER_LOOPBACK, BYTES, 1},
+};
+/* clang-format on */
+
+static enum line_kind find_name(const char **cursor)
+{
+    if ((*cursor)[kernel_text_name_length(*cursor)] == ':')
+        return LINE_ROW;
+    bool is_heading = (*cursor)[strcspn(*cursor, "|\n")] == '|';
+    return is_heading ? LINE_OTHER : LINE_GARBLED;
+}
+
+static bool has_device(const char *sysroot, const char *name)
+{
+    return kernel_file_exists(sysroot, "/sys/class/net/%s/device", name);
+}
+
+static bool any_has_device(const char *sysroot)
+{
+    struct file_names names;
+    file_list(&names, "%s/sys/class/net", sysroot);
+    bool found = false;
+    for (size_t i = 0; i < names.count && !found; i++)
+        found = has_device(sysroot, names.items[i]);
+    file_names_free(&names);
+    return found;
+}
+
+static bool lies_on_another(const char *sysroot, const char *name)
+{
+    struct file_names names;
+    file_list(&names, "%s/sys/class/net/%s", sysroot, name);
+    bool found = false;
+    for (size_t i = 0; i < names.count; i++)
+        found |= text_starts_with(names.items[i], "lower_");
+    file_names_free(&names);
+    return found;
+}
+
+/* A container has no card. Its traffic leaves by a virtual Ethernet link, as its tunnels' does. */
+static bool could_leave_container(const char *sysroot, const char *name)
+{
+    char type[16];
+    bool known = file_read_value(type, sizeof type, "%s/sys/class/net/%s/type", sysroot, name);
+    return (!known || text_is(type, "1")) && !text_starts_with(name, "ifb");
+}
+
+static enum row_layer classify(const struct sheet *sheet, const char *name, const struct row *above)
+{
+    const char *sysroot = sheet->sysroot;
+    (void)above;
+    if (text_is(name, "lo"))
+        return LAYER_LOOPBACK;
+    bool outermost = has_device(sysroot, name) ||
+                     (!sheet->has_network_card && could_leave_container(sysroot, name));
+    return outermost && !lies_on_another(sysroot, name) ? LAYER_HARDWARE : LAYER_STACKED;
+}
+
+static void prepare(struct sheet *sheet)
+{
+    sheet->has_network_card = any_has_device(sheet->sysroot);
+    /* Some drivers count in 32 bits, half of which last 17 s at a gigabit. */
+    sheet_limit_gap(sheet, 10 * NS_PER_SECOND);
+}
+
+static bool exists(const char *sysroot, const char *name)
+{
+    return kernel_file_exists(sysroot, "/sys/class/net/%s", name);
+}
+
+const struct row_format rows_of_interfaces = {
+    .group = "network",
+    .file = "/proc/net/dev",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .number_count = NUMBERS,
+    .prepare = prepare,
+    .find_name = find_name,
+    .classify = classify,
+    .exists = exists,
+};
