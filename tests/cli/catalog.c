@@ -152,6 +152,16 @@ static void gpu_samples_open_as_they_are(void **state)
     assert_contains(text_at(report, "warnings.0.message"), "0x01-a");
 }
 
+static void cpu_samples_open_as_they_are(void **state)
+{
+    (void)state;
+    const json_t *report = check_sample("power6-events.txt");
+    assert_int_equal(json_array_size(run_json_at(report, "groups")), 24);
+    assert_int_equal(sum_over_groups(report, "events"), 93);
+    assert_int_equal(number_at(report, "events"), 84);
+    assert_int_equal(number_at(check_sample("amdzen2-data-fabric.json.txt"), "events"), 12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +171,7 @@ int main(void)
         sandbox_test(an_added_catalog_is_known_until_removed),
         sandbox_test(the_glossary_finds_bare_names),
         sandbox_test(gpu_samples_open_as_they_are),
+        sandbox_test(cpu_samples_open_as_they_are),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
