@@ -208,6 +208,30 @@ static bool take_given(struct walk *walk, struct pile *pile, const char *path)
                      note->file, note->message);
 }
 
+static void copy_warnings(struct catalog *to, const struct catalog *from)
+{
+    for (size_t i = 0; i < from->warning_count; i++) {
+        const struct catalog_warning *warning = &from->warnings[i];
+        catalog_warn(to, warning->file, warning->line, "%s", warning->message);
+    }
+}
+
+/* A file that is only there to be imported is no catalog, unless it is all that was found. */
+static void drop_empty(struct found_catalogs *found, struct catalog *notes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        struct catalog *catalog = found->items[i];
+        if (catalog->load || catalog->group_count || (!kept && i + 1 == found->count)) {
+            found->items[kept++] = catalog;
+        } else {
+            copy_warnings(notes, catalog);
+            catalog_free(catalog);
+        }
+    }
+    found->count = kept;
+}
+
 /* The first keeps its name, and the others get "-2", "-3" and so on. */
 static void name_apart(const struct found_catalogs *found)
 {
@@ -243,14 +267,13 @@ bool files_read(const char *const *paths, size_t count, struct found_catalogs *f
         good = take_given(&walk, &pile, paths[i]);
     good = finish_pile(&walk, &pile, good) &&
            (found->count || error_set(error, ERROR_FAILED, "%s: holds no events", paths[0]));
-    for (size_t i = 0; good && i < walk.notes->warning_count; i++) {
-        const struct catalog_warning *note = &walk.notes->warnings[i];
-        catalog_warn(found->items[0], note->file, note->line, "%s", note->message);
-    }
-    if (good)
+    if (good) {
+        drop_empty(found, walk.notes);
+        copy_warnings(found->items[0], walk.notes);
         name_apart(found);
-    else
+    } else {
         found_catalogs_free(found);
+    }
     catalog_free(walk.notes);
     json_decref(walk.seen);
     return good;

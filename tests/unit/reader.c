@@ -61,6 +61,7 @@ static void searches_a_folder_and_names_catalogs_apart(void **state)
     (void)state;
     write_catalog("top/one/a.json", "A");
     write_catalog("top/two/b.json", "B");
+    sandbox_write("top/one/0.json", "{\"version\": 1, \"catalog\": \"empty\"}");
     sandbox_write("top/README", "Some chips.\n");
     sandbox_write("top/broken.json", "[\n{\"a\"");
     assert_int_equal(symlink("..", "top/one/back"), 0);
