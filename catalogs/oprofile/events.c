@@ -109,7 +109,7 @@ struct oprofile_events oprofile_events_read(struct oprofile_reader *reader,
     if (lines.count && lines.items[0].text[0] == '#')
         events.heading = arena_copy(&reader->scratch, lines.items[0].text);
     for (size_t i = 0; i < lines.count; i++) {
-        struct oprofile_event event;
+        struct oprofile_event event = {0};
         if (lines.items[i].text[0] == '#') {
             read_comment(lines.items[i].text, &comment);
             continue;

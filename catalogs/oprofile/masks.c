@@ -48,15 +48,13 @@ static bool read_header(struct oprofile_reader *reader, const struct oprofile_li
     static const char *const keys[KEYS] = {"name", "type", "default"};
     char *values[KEYS] = {0};
     char *text = line->text;
-    size_t earlier;
     if (!oprofile_take_fields(reader, line, &text, keys, KEYS, values))
         return false;
     if (!values[NAME] || !values[TYPE] || !values[DEFAULT])
         return oprofile_warn(reader, line, "a unit mask needs name:, type: and default:");
-    if (oprofile_index_get(masks->index, values[NAME], &earlier))
-        return oprofile_warn(reader, line, "unit mask '%s' is defined already, at %s:%u",
-                             values[NAME], masks->items[earlier].line->file,
-                             masks->items[earlier].line->number);
+    if (json_object_get(masks->index, values[NAME]))
+        return oprofile_warn(reader, line, "unit mask '%s' is defined already; the first counts",
+                             values[NAME]);
     oprofile_index_set(masks->index, values[NAME], masks->count);
     masks->items = arena_append(&reader->scratch, masks->items, masks->count, sizeof *masks->items);
     masks->items[masks->count++] =
@@ -101,7 +99,7 @@ struct oprofile_masks oprofile_masks_read(struct oprofile_reader *reader,
         bool is_header = line->text[strcspn(line->text, ": \t")] == ':';
         if (is_header)
             in_mask = read_header(reader, line, &masks);
-        else if (in_mask)
+        else if (in_mask && masks.items)
             read_entry(reader, line, &masks.items[masks.count - 1]);
         else
             oprofile_warn(reader, line, "not inside a unit mask; line skipped");

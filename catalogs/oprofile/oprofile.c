@@ -136,7 +136,8 @@ static bool read_partner(const struct given *given, size_t position, struct foun
     else if (!events)
         error_set(error, ERROR_FAILED,
                   "%s: these OProfile %s need the file events, which is not beside them",
-                  document->path, file_names[given->kinds[position]]);
+                  document->path,
+                  given->kinds[position] == FILE_MASKS ? "unit masks" : "event mappings");
     document_close(&opened);
     return good;
 }

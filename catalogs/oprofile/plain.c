@@ -1,7 +1,7 @@
 #include "catalogs/oprofile/plain.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "catalogs/cpu_event.h"
@@ -14,6 +14,7 @@ struct builder {
     struct oprofile_reader *reader;
     struct oprofile_masks masks;
     bool has_mask_file;
+    bool has_only_ids; /* the Pentium 4's events are too wide for the format */
     const char *arch;
     struct group *group;
 };
@@ -83,10 +84,9 @@ static void encode(const struct builder *builder, struct event *event, struct op
     }
 }
 
-static struct event *add(const struct builder *builder, const struct oprofile_event *source,
-                         const char *name)
+static void place(const struct builder *builder, const struct oprofile_event *source,
+                  struct event *event)
 {
-    struct event *event = catalog_add_event(builder->group, name);
     event->has_code = true;
     event->code = source->number;
     if (source->filter)
@@ -94,7 +94,6 @@ static struct event *add(const struct builder *builder, const struct oprofile_ev
     struct placement *placement = catalog_add_placement(event, builder->group->pool);
     placement->slots = source->slots;
     placement->pmu = cpu_core_pmu(builder->arch);
-    return event;
 }
 
 static void add_options(const struct builder *builder, const struct oprofile_event *source,
@@ -103,11 +102,10 @@ static void add_options(const struct builder *builder, const struct oprofile_eve
     const struct oprofile_mask *mask = list->items[position];
     for (size_t i = 0; i < mask->entry_count && !parent->catalog->overflowed; i++) {
         const struct oprofile_entry *entry = &mask->entries[i];
-        char *name = entry->name ? text_format("%s.%s", parent->name, entry->name)
-                                 : text_format("%s.0x%02" PRIx64, parent->name, entry->bits.umask);
-        struct event *option = add(builder, source, name);
-        free(name);
-        option->parent = parent;
+        char value[24];
+        snprintf(value, sizeof value, "0x%02" PRIx64, entry->bits.umask);
+        struct event *option = catalog_add_option(parent, entry->name ? entry->name : value);
+        place(builder, source, option);
         option->description = *entry->description ? entry->description : parent->description;
         option->keywords = parent->description;
         encode(builder, option, combine(list, position, entry));
@@ -116,12 +114,17 @@ static void add_options(const struct builder *builder, const struct oprofile_eve
 
 static void add_event(struct builder *builder, const struct oprofile_event *source)
 {
-    struct event *event = add(builder, source, source->name);
+    struct event *event = catalog_add_event(builder->group, source->name);
+    place(builder, source, event);
     event->description = catalog_text(event->catalog, source->description);
     struct mask_list list = {0};
     if (source->ext) {
         event->unavailable =
             catalog_format(event->catalog, "it is sampled by %s, not counted", source->ext);
+        return;
+    }
+    if (builder->has_only_ids) {
+        event->unavailable = "its number is OProfile's own, not the processor's code";
         return;
     }
     if (!find_masks(builder, source, &list)) {
@@ -141,9 +144,11 @@ void oprofile_plain_add(struct oprofile_reader *reader, const struct oprofile_ev
                         const struct document *unit_masks)
 {
     struct catalog *catalog = reader->catalog;
+    const char *model = attributes_get(&catalog->attributes, "model");
     struct builder builder = {.reader = reader,
                               .masks = oprofile_masks_read(reader, unit_masks),
                               .has_mask_file = unit_masks,
+                              .has_only_ids = text_is(model, "p4") || text_is(model, "p4-ht"),
                               .arch = attributes_get(&catalog->attributes, "arch"),
                               .group = catalog_add_group(catalog, "core")};
     struct pool *pool = catalog_add_pool(catalog, "core", oprofile_model_slots(catalog, events));

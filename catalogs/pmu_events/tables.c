@@ -49,35 +49,31 @@ static const char *describe(const struct pmu_entry *entry)
 }
 
 /* "64Bytes", "6.1e-5MiB", "100%" */
-static bool read_scale(const struct pmu_entry *entry, double *scale, const char **unit)
+static void read_scale(const struct pmu_entry *entry, struct event *event)
 {
     const char *text = pmu_entry_text(entry, "ScaleUnit");
-    *scale = 1;
-    *unit = "";
     if (!text)
-        return true;
+        return;
     char *end;
-    *scale = strtod(text, &end);
-    if (end == text || !isfinite(*scale) || *end == ',')
-        return pmu_entry_warn(entry, "ScaleUnit",
-                              "ScaleUnit '%.80s' is not a number and a unit; entry skipped", text);
-    *unit = text_compare_folded(end, "Bytes") == 0 ? "B" : catalog_text(entry->catalog, end);
-    return true;
+    double scale = strtod(text, &end);
+    if (end == text || !isfinite(scale) || *end == ',') {
+        event->unavailable = "its scale is not known";
+        pmu_entry_warn(entry, "ScaleUnit", "%s: ScaleUnit '%.80s' is not a number and a unit",
+                       event->name, text);
+        return;
+    }
+    event->scale = scale;
+    event->unit = text_compare_folded(end, "Bytes") == 0 ? "B" : catalog_text(entry->catalog, end);
 }
 
-/* What events and metrics have in common. NULL, with a warning, for a bad entry. */
+/* What events and metrics have in common. */
 static struct event *add(const struct pmu_entry *entry, const char *topic, const char *name)
 {
-    double scale;
-    const char *unit;
-    if (!read_scale(entry, &scale, &unit))
-        return NULL;
     const char *pmu = pmu_pools_name(entry);
     struct event *event = catalog_add_event(find_group(entry->catalog, pmu, topic), name);
     event->label = name;
     event->description = describe(entry);
-    event->scale = scale;
-    event->unit = unit;
+    read_scale(entry, event);
     if (pmu)
         catalog_set(entry->catalog, &event->attributes, "pmu", pmu);
     return event;
@@ -106,13 +102,14 @@ static void add_event(struct pmu_tables *tables, const struct pmu_entry *entry, 
                       const char *name)
 {
     struct pmu_encoding encoding;
-    struct event *event = pmu_entry_encode(entry, &encoding) ? add(entry, topic, name) : NULL;
-    if (!event)
+    if (!pmu_entry_encode(entry, &encoding))
         return;
+    struct event *event = add(entry, topic, name);
     keep_fields(entry, event, event_fields, COUNT_OF(event_fields));
     event->has_code = encoding.has_code;
     event->code = encoding.code;
-    event->unavailable = encoding.unavailable;
+    if (encoding.unavailable)
+        event->unavailable = encoding.unavailable;
     if (text_is(attributes_get(&event->attributes, "pmu"), "tool"))
         event->unavailable = "it is one of the perf tool's own values, not a counter";
     if (!event->unavailable)
@@ -130,8 +127,6 @@ static void add_metric(const struct pmu_entry *entry, const char *topic, const c
         return;
     }
     struct event *metric = add(entry, topic, name);
-    if (!metric)
-        return;
     keep_fields(entry, metric, metric_fields, COUNT_OF(metric_fields));
     metric->kind = EVENT_METRIC;
     metric->formula = formula;

@@ -114,6 +114,14 @@ static void power8_masks_extend_the_code(void **state)
                         "event=0x67200201e6; core 0x2 config=0x67200201e6");
 }
 
+static void pentium4_numbers_are_not_codes(void **state)
+{
+    const struct catalog *chip =
+        CPU_LOAD(state, sandbox_write("i386/p4/events", "event:0x1d counters:0,4 name:A : a\n"));
+    assert_string_equal(cpu_summary_of(chip, "A"), "-; core 0x11");
+    assert_non_null(chip->events[0]->unavailable);
+}
+
 static const char GROUPS[] = "event:0X001 counters:0 um:zero name:CYCLES : Default\n"
                              "#Group 1 pm_one, The first\n"
                              "event:0X010 counters:0 name:PM_CYC_GRP1 : (Group 1 pm_one) Ticks\n"
@@ -166,7 +174,7 @@ int main(void)
         cpu_test(unit_masks_become_options),    cpu_test(includes_stay_in_the_tree_and_end),
         cpu_test(bad_lines_are_warnings),       cpu_test(partners_are_joined_or_named),
         cpu_test(power8_masks_extend_the_code), cpu_test(group_lines_become_one_event),
-        cpu_test(unknown_groups_get_no_codes),
+        cpu_test(unknown_groups_get_no_codes),  cpu_test(pentium4_numbers_are_not_codes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,10 +80,9 @@ static void built_in_equals_upstream(void **state)
     const struct catalog *upstream = CPU_LOAD(state, path);
     check_power6(upstream);
     const struct catalog *built_in = load_power6(state);
-    struct run run = RUN("sed", "-nE",
-                         "s/^event.*counters:(.) .*name:([^ ]*) : .Group ([0-9]+) ([^)]*).*/"
-                         "\\1 \\3 \\2 \\4/p",
-                         path);
+    const char *script = "s/^event.*counters:(.) .*name:([^ ]*) : .Group ([0-9]+) ([^)]*).*/"
+                         "\\1 \\3 \\2 \\4/p";
+    struct run run = RUN("sed", "-nE", script, path);
     size_t lines = 0;
     for (const char *line = run.out; *line; line = strchr(line, '\n') + 1, lines++) {
         char *rest;

@@ -90,7 +90,8 @@ static void bad_entries_are_warnings(void **state)
         assert_int_equal(chip->warnings[i].line, lines[i]);
     assert_contains(chip->warnings[0].message, "UMask '0x1-a'");
     assert_contains(chip->warnings[4].message, "common-and-microarch.json");
-    assert_int_equal(chip->event_count, 1);
+    assert_int_equal(chip->event_count, 2);
+    assert_non_null(catalog_find_event(chip, "B")->unavailable);
     assert_string_equal(cpu_summary_of(chip, "GOOD"), "event=0x1f; core any");
     assert_contains(cpu_error(write_json("cut.json", "[{'EventName': 'A',\n'Eve")), "cut off");
 }
