@@ -24,15 +24,15 @@ static void list_interfaces(const char *const *names)
 
 static void disk_columns_have_their_units(void **state)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     sandbox_write("proc/diskstats", "   8  0 sda 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17\n");
-    rig_open(rig, "disk/read,disk/write,reads,writes,disk/in-use");
+    system_open(rig, "disk/read,disk/write,reads,writes,disk/in-use");
     const uint64_t expected[] = {1536, 3584, 1, 5, 10000000};
     for (uint32_t i = 0; i < COUNT_OF(expected); i++)
-        assert_int_equal(rig_sum(rig, i), expected[i]);
+        assert_int_equal(system_sum(rig, i), expected[i]);
     /* Operations in flight are a level, whose fall is no restart. */
-    rig_step(rig, "proc/diskstats", "8 0 sda 1 2 4 4 5 6 7 8 0 10 11\n");
-    assert_int_equal(rig_sum(rig, 0), 2048);
+    system_step(rig, "proc/diskstats", "8 0 sda 1 2 4 4 5 6 7 8 0 10 11\n");
+    assert_int_equal(system_sum(rig, 0), 2048);
 }
 
 static void each_sector_is_counted_once(void **state)
@@ -40,85 +40,85 @@ static void each_sector_is_counted_once(void **state)
     static const char *const names[] = {
         "loop1",    "loop10",    "sda",     "sda1",  "sda12",   "sdaa", "nvme0n1", "nvme0n1p2",
         "nvme0n10", "nvme1c0n1", "nvme1n1", "xvda1", "custom0", "md0",  "md0p1",   "dm-3"};
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     const char *text = "";
     for (size_t i = 0; i < COUNT_OF(names); i++)
         text = testing_format("%s8 %zu %s 1 0 2 0 0 0 0 0 0 0 0\n", text, i, names[i]);
     sandbox_write("proc/diskstats", text);
     sandbox_write("sys/block/custom0/slaves/sda1", "");
     sandbox_write("sys/block/nvme1c0n1/hidden", "1\n");
-    rig_open(rig, "disk/read,volume-read");
-    assert_string_equal(rig_instances(rig, 0), "sda sdaa nvme0n1 nvme0n10 nvme1c0n1 xvda1");
-    assert_string_equal(rig_instances(rig, 1), "loop1 loop10 nvme1n1 custom0 md0 dm-3");
-    assert_int_equal(rig_sum(rig, 0), 6 * 1024);
+    system_open(rig, "disk/read,volume-read");
+    assert_string_equal(system_instances(rig, 0), "sda sdaa nvme0n1 nvme0n10 nvme1c0n1 xvda1");
+    assert_string_equal(system_instances(rig, 1), "loop1 loop10 nvme1n1 custom0 md0 dm-3");
+    assert_int_equal(system_sum(rig, 0), 6 * 1024);
 }
 
 static void each_packet_is_counted_once(void **state)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     list_interfaces((const char *[]){"lo", "eth0", "eth0.5", "br0", "veth1", "lan1", NULL});
     sandbox_write("sys/class/net/eth0/device", "");
     sandbox_write("sys/class/net/eth0.5/lower_eth0", "");
     sandbox_write("sys/class/net/lan1/device", "");
     sandbox_write("sys/class/net/lan1/lower_eth0", "");
-    rig_open(rig, "network/in,network/out,packets-in,packets-out,errors-in,errors-out,drops-in,"
-                  "drops-out,virtual-in,virtual-out,loopback");
+    system_open(rig, "network/in,network/out,packets-in,packets-out,errors-in,errors-out,drops-in,"
+                     "drops-out,virtual-in,virtual-out,loopback");
     const uint64_t expected[] = {100, 900, 2, 10, 3, 11, 4, 12, 400, 3600, 100};
     for (uint32_t i = 0; i < COUNT_OF(expected); i++)
-        assert_int_equal(rig_sum(rig, i), expected[i]);
-    assert_string_equal(rig_instances(rig, 0), "eth0");
+        assert_int_equal(system_sum(rig, i), expected[i]);
+    assert_string_equal(system_instances(rig, 0), "eth0");
 }
 
 static void a_container_counts_its_virtual_link(void **state)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     list_interfaces((const char *[]){"lo", "eth0", "wg0", "ifb0", NULL});
     sandbox_write("sys/class/net/eth0/type", "1\n");
     sandbox_write("sys/class/net/wg0/type", "65534\n");
-    rig_open(rig, "network/in");
-    assert_string_equal(rig_instances(rig, 0), "eth0");
+    system_open(rig, "network/in");
+    assert_string_equal(system_instances(rig, 0), "eth0");
 }
 
 static void a_mounted_host_gives_its_own_interfaces(void **state)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     write_interfaces(interface("inner", 1, 1), "");
     sandbox_write("proc/1/net/dev", interface("outer", 2, 2));
-    rig_open(rig, "network/in");
-    assert_string_equal(rig_instances(rig, 0), "outer");
+    system_open(rig, "network/in");
+    assert_string_equal(system_instances(rig, 0), "outer");
 }
 
 static void wraps_are_told_from_restarts(void **state)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     write_interfaces(interface("old", 4294967000, 50), interface("new", 4294967000, 50));
-    rig_open(rig, "network/in");
+    system_open(rig, "network/in");
     assert_true(rig->readings.longest_gap_ns > 0);
     write_interfaces(interface("old", 704, 51), interface("new", 704, 1));
-    rig_read(rig);
-    assert_int_equal(rig_reading(rig, 0, "old")->state, READING_MEASURED);
-    assert_int_equal(rig_reading(rig, 0, "old")->value, UINT64_C(4294968000));
-    assert_int_equal(rig_reading(rig, 0, "new")->state, READING_RESET);
-    uint64_t restart = rig_reading(rig, 0, "new")->value;
+    system_read(rig);
+    assert_int_equal(system_reading(rig, 0, "old")->state, READING_MEASURED);
+    assert_int_equal(system_reading(rig, 0, "old")->value, UINT64_C(4294968000));
+    assert_int_equal(system_reading(rig, 0, "new")->state, READING_RESET);
+    uint64_t restart = system_reading(rig, 0, "new")->value;
     write_interfaces(interface("old", 4, 51), interface("new", 804, 2));
-    rig_read(rig);
-    assert_int_equal(rig_reading(rig, 0, "old")->state, READING_RESET);
-    assert_int_equal(rig_reading(rig, 0, "new")->value - restart, 100);
+    system_read(rig);
+    assert_int_equal(system_reading(rig, 0, "old")->state, READING_RESET);
+    assert_int_equal(system_reading(rig, 0, "new")->value - restart, 100);
 }
 
 static void devices_come_and_go_in_bounded_room(void **state)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     write_interfaces(interface("stays", 7, 1), "");
-    rig_open(rig, "network/in");
+    system_open(rig, "network/in");
     for (unsigned i = 0; i < 50; i++) {
         const char *name = testing_format("usb%u", i);
         write_interfaces(interface(name, 1000 - i, 1), interface("stays", 7, 1));
-        rig_read(rig);
+        system_read(rig);
         assert_string_equal(rig->readings.items[0].instance, "stays");
-        assert_int_equal(rig_sum(rig, 0), 1007 - i);
+        assert_int_equal(system_sum(rig, 0), 1007 - i);
         if (i)
-            assert_int_equal(rig_reading(rig, 0, testing_format("usb%u", i - 1))->state,
+            assert_int_equal(system_reading(rig, 0, testing_format("usb%u", i - 1))->state,
                              READING_ABSENT);
     }
     assert_int_equal(rig->readings.count, 3);
@@ -126,27 +126,27 @@ static void devices_come_and_go_in_bounded_room(void **state)
 
 static void damage_passes_without_losing_the_totals(void **state)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     write_interfaces(interface("eth\033[0", 4294967295, 1), "");
-    rig_open(rig, "network/in");
-    rig_step(rig, "proc/net/dev", "");
-    assert_int_equal(rig_reading(rig, 0, "eth?[0")->state, READING_FAILED);
+    system_open(rig, "network/in");
+    system_step(rig, "proc/net/dev", "");
+    assert_int_equal(system_reading(rig, 0, "eth?[0")->state, READING_FAILED);
     write_interfaces(interface("eth\033[0", 1, 2), "");
-    rig_read(rig);
-    assert_int_equal(rig_sum(rig, 0), UINT64_C(4294967297));
+    system_read(rig);
+    assert_int_equal(system_sum(rig, 0), UINT64_C(4294967297));
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        rig_test(disk_columns_have_their_units),
-        rig_test(each_sector_is_counted_once),
-        rig_test(each_packet_is_counted_once),
-        rig_test(a_container_counts_its_virtual_link),
-        rig_test(a_mounted_host_gives_its_own_interfaces),
-        rig_test(wraps_are_told_from_restarts),
-        rig_test(devices_come_and_go_in_bounded_room),
-        rig_test(damage_passes_without_losing_the_totals),
+        system_test(disk_columns_have_their_units),
+        system_test(each_sector_is_counted_once),
+        system_test(each_packet_is_counted_once),
+        system_test(a_container_counts_its_virtual_link),
+        system_test(a_mounted_host_gives_its_own_interfaces),
+        system_test(wraps_are_told_from_restarts),
+        system_test(devices_come_and_go_in_bounded_room),
+        system_test(damage_passes_without_losing_the_totals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

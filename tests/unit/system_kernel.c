@@ -13,11 +13,11 @@
 #include "core/file.h"
 #include "tests/unit/system_rig.h"
 
-static struct rig *open_here(void **state, const char *names)
+static struct system_rig *open_here(void **state, const char *names)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     rig->machine.sysroot = "";
-    rig_open(rig, names);
+    system_open(rig, names);
     if (!rig->counters)
         testing_skip(rig->verdicts[0].reason);
     return rig;
@@ -38,13 +38,13 @@ static uint64_t number_after(const char *path, const char *key)
 static void assert_counts(void **state, const char *name, const char *path, const char *key,
                           void (*work)(void), uint64_t least)
 {
-    struct rig *rig = open_here(state, name);
+    struct system_rig *rig = open_here(state, name);
     uint64_t outer_start = number_after(path, key);
-    rig_read(rig);
-    uint64_t start = rig_sum(rig, 0);
+    system_read(rig);
+    uint64_t start = system_sum(rig, 0);
     work();
-    rig_read(rig);
-    uint64_t counted = rig_sum(rig, 0) - start;
+    system_read(rig);
+    uint64_t counted = system_sum(rig, 0) - start;
     print_message("%s: %llu for a workload of %llu\n", name, (unsigned long long)counted,
                   (unsigned long long)least);
     assert_in_range(counted, least, number_after(path, key) - outer_start);
@@ -115,28 +115,28 @@ static uint64_t own_cpu_ns(void)
 
 static void sees_a_spinning_process(void **state)
 {
-    struct rig *rig = open_here(state, "cpu/busy");
+    struct system_rig *rig = open_here(state, "cpu/busy");
     assert_int_equal(rig->readings.count, get_nprocs());
-    uint64_t start = rig_sum(rig, 0);
+    uint64_t start = system_sum(rig, 0);
     for (uint64_t end = own_cpu_ns() + 400 * NS_PER_MS; own_cpu_ns() < end;)
         continue;
-    rig_read(rig);
+    system_read(rig);
     /* The kernel samples at its ticks, so this is rough. */
-    assert_true(rig_sum(rig, 0) - start >= 200 * NS_PER_MS);
+    assert_true(system_sum(rig, 0) - start >= 200 * NS_PER_MS);
 }
 
 static void memory_agrees_with_sysinfo(void **state)
 {
-    struct rig *rig = open_here(state, "MemTotal,used");
+    struct system_rig *rig = open_here(state, "MemTotal,used");
     struct sysinfo info;
     assert_int_equal(sysinfo(&info), 0);
-    assert_int_equal(rig_sum(rig, 0), (uint64_t)info.totalram * info.mem_unit);
-    assert_in_range(rig_sum(rig, 1), 1, rig_sum(rig, 0) - 1);
+    assert_int_equal(system_sum(rig, 0), (uint64_t)info.totalram * info.mem_unit);
+    assert_in_range(system_sum(rig, 1), 1, system_sum(rig, 0) - 1);
 }
 
 static void every_procfs_event_reads(void **state)
 {
-    struct rig *rig = open_here(state, NULL);
+    struct system_rig *rig = open_here(state, NULL);
     assert_true(rig->readings.count > 100);
     for (size_t i = 0; i < rig->readings.count; i++) {
         const struct reading *reading = &rig->readings.items[i];
@@ -151,10 +151,10 @@ static void every_procfs_event_reads(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        rig_test(counts_workloads_of_known_size),
-        rig_test(sees_a_spinning_process),
-        rig_test(memory_agrees_with_sysinfo),
-        rig_test(every_procfs_event_reads),
+        system_test(counts_workloads_of_known_size),
+        system_test(sees_a_spinning_process),
+        system_test(memory_agrees_with_sysinfo),
+        system_test(every_procfs_event_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,18 +6,18 @@
 #include "backends/system/system.h"
 #include "core/names.h"
 
-int rig_enter(void **state)
+int system_enter(void **state)
 {
     int failed = sandbox_enter(state);
-    struct rig *rig = memory_new(1, sizeof *rig);
+    struct system_rig *rig = memory_new(1, sizeof *rig);
     rig->machine.sysroot = sandbox_path(".");
     *state = rig;
     return failed;
 }
 
-int rig_leave(void **state)
+int system_leave(void **state)
 {
-    struct rig *rig = *state;
+    struct system_rig *rig = *state;
     if (rig->counters)
         system_backend.close(rig->counters);
     library_free(rig->library);
@@ -25,7 +25,7 @@ int rig_leave(void **state)
     return sandbox_leave(state);
 }
 
-struct catalog *rig_catalog(struct rig *rig)
+struct catalog *system_catalog(struct system_rig *rig)
 {
     static const struct backend *const backends[] = {&system_backend, NULL};
     if (!rig->library) {
@@ -37,18 +37,18 @@ struct catalog *rig_catalog(struct rig *rig)
     return rig->catalog;
 }
 
-struct event *rig_event(struct rig *rig, const char *name)
+struct event *system_event(struct system_rig *rig, const char *name)
 {
     struct error error;
-    struct event *event = names_find(rig_catalog(rig)->library, name, &error);
+    struct event *event = names_find(system_catalog(rig)->library, name, &error);
     if (!event)
         fail_msg("%s", error.text);
     return event;
 }
 
-void rig_open(struct rig *rig, const char *names)
+void system_open(struct system_rig *rig, const char *names)
 {
-    const struct catalog *catalog = rig_catalog(rig);
+    const struct catalog *catalog = system_catalog(rig);
     struct batch *batch = &rig->batch;
     if (rig->counters)
         system_backend.close(rig->counters);
@@ -59,7 +59,7 @@ void rig_open(struct rig *rig, const char *names)
         const struct event *event = catalog->events[batch->count];
         if (names) {
             int length = (int)strcspn(names, ",");
-            event = rig_event(rig, testing_format("%.*s", length, names));
+            event = system_event(rig, testing_format("%.*s", length, names));
             names += length + (names[length] == ',');
         }
         assert_true(batch->count < RIG_MOST_ITEMS);
@@ -67,23 +67,24 @@ void rig_open(struct rig *rig, const char *names)
     }
     rig->counters = system_backend.open(catalog->driver, batch, rig->verdicts);
     if (rig->counters)
-        rig_read(rig);
+        system_read(rig);
 }
 
-void rig_read(struct rig *rig)
+void system_read(struct system_rig *rig)
 {
     assert_non_null(rig->counters);
     rig->readings = (struct readings){.poll_fd = -1};
     system_backend.read(rig->counters, &rig->readings);
 }
 
-void rig_step(struct rig *rig, const char *file, const char *text)
+void system_step(struct system_rig *rig, const char *file, const char *text)
 {
     sandbox_write(file, text);
-    rig_read(rig);
+    system_read(rig);
 }
 
-const struct reading *rig_reading(const struct rig *rig, uint32_t item, const char *instance)
+const struct reading *system_reading(const struct system_rig *rig, uint32_t item,
+                                     const char *instance)
 {
     const struct reading *found = NULL;
     for (size_t i = 0; i < rig->readings.count && !found; i++) {
@@ -95,7 +96,7 @@ const struct reading *rig_reading(const struct rig *rig, uint32_t item, const ch
     return found;
 }
 
-uint64_t rig_sum(const struct rig *rig, uint32_t item)
+uint64_t system_sum(const struct system_rig *rig, uint32_t item)
 {
     uint64_t sum = 0;
     size_t present = 0;
@@ -111,7 +112,7 @@ uint64_t rig_sum(const struct rig *rig, uint32_t item)
     return sum;
 }
 
-const char *rig_instances(const struct rig *rig, uint32_t item)
+const char *system_instances(const struct system_rig *rig, uint32_t item)
 {
     char names[1024] = "";
     for (size_t i = 0; i < rig->readings.count; i++) {

@@ -7,7 +7,7 @@
 
 enum { RIG_MOST_ITEMS = 1024 };
 
-struct rig {
+struct system_rig {
     struct machine machine;
     struct library *library;
     struct catalog *catalog;
@@ -19,23 +19,24 @@ struct rig {
 };
 
 /* The test's state is a rig whose sysroot is a fresh sandbox. */
-#define rig_test(test) cmocka_unit_test_setup_teardown(test, rig_enter, rig_leave)
-int rig_enter(void **state);
-int rig_leave(void **state);
+#define system_test(test) cmocka_unit_test_setup_teardown(test, system_enter, system_leave)
+int system_enter(void **state);
+int system_leave(void **state);
 
 /* Probes and loads on first use, so write the files before. */
-struct catalog *rig_catalog(struct rig *rig);
-struct event *rig_event(struct rig *rig, const char *name);
+struct catalog *system_catalog(struct system_rig *rig);
+struct event *system_event(struct system_rig *rig, const char *name);
 /* Opens a comma-separated list, or every event for NULL, and reads unless all were refused. */
-void rig_open(struct rig *rig, const char *names);
-void rig_read(struct rig *rig);
+void system_open(struct system_rig *rig, const char *names);
+void system_read(struct system_rig *rig);
 /* Rewrites a file of the sysroot, and reads. */
-void rig_step(struct rig *rig, const char *file, const char *text);
+void system_step(struct system_rig *rig, const char *file, const char *text);
 
-const struct reading *rig_reading(const struct rig *rig, uint32_t item, const char *instance);
+const struct reading *system_reading(const struct system_rig *rig, uint32_t item,
+                                     const char *instance);
 /* Over the instances that are present, which must all be measured. */
-uint64_t rig_sum(const struct rig *rig, uint32_t item);
+uint64_t system_sum(const struct system_rig *rig, uint32_t item);
 /* The names of those instances, with a blank between. */
-const char *rig_instances(const struct rig *rig, uint32_t item);
+const char *system_instances(const struct system_rig *rig, uint32_t item);
 
 #endif
