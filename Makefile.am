@@ -1,11 +1,12 @@
 # One non-recursive build. Each folder's build.mk adds its sources and tests to these lists.
 
-LIBRARY_CFLAGS = $(JANSSON_CFLAGS) $(XML_CFLAGS) $(filter -I%,$(CURSES_CFLAGS)) $(TESTING_CFLAGS)
+LIBRARY_CFLAGS = $(JANSSON_CFLAGS) $(XML_CFLAGS) $(filter -I%,$(CURSES_CFLAGS)) $(TESTING_CFLAGS) \
+	$(DRM_CFLAGS) $(TRACEEVENT_CFLAGS)
 AM_CPPFLAGS = -iquote $(top_srcdir) -D_GNU_SOURCE -DNCURSES_WIDECHAR \
 	-DPKGDATADIR='"$(pkgdatadir)"' $(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS))
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
-PRODUCT_LIBS = $(JANSSON_LIBS) $(XML_LIBS) $(CURSES_LIBS)
+PRODUCT_LIBS = $(JANSSON_LIBS) $(XML_LIBS) $(CURSES_LIBS) $(DRM_LIBS) $(TRACEEVENT_LIBS) $(PFM_LIBS)
 
 # Everything but main, so that tests link what they need of it.
 noinst_LIBRARIES = libcountertop.a
@@ -38,9 +39,16 @@ include catalogs/pmu_events/build.mk
 include backends/build.mk
 include backends/perf/build.mk
 include backends/system/build.mk
+include backends/adreno/build.mk
+include backends/drm/build.mk
+include backends/mali/build.mk
 include tui/build.mk
 include cli/build.mk
 include tests/build.mk
+include tests/devices/build.mk
+include tests/devices/mali/build.mk
+include tests/lab/build.mk
+include core/survey/build.mk
 
 # The program looks for its data in share/ beside itself before it looks where it is installed.
 all-local:

@@ -17,6 +17,10 @@ AC_SEARCH_LIBS([floor], [m])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
+PKG_CHECK_MODULES([DRM], [libdrm])
+PKG_CHECK_MODULES([TRACEEVENT], [libtraceevent])
+AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
+  [AC_MSG_ERROR([libpfm4 is missing])])
 
 dnl Only `make check` needs these, and it says so if they are missing.
 PKG_CHECK_MODULES([TESTING], [cmocka vterm], [have_testing=yes], [have_testing=no])

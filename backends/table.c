@@ -1,6 +1,10 @@
 #include "backends/table.h"
 
+#include "backends/adreno/adreno.h"
+#include "backends/drm/drm.h"
+#include "backends/mali/mali.h"
 #include "backends/perf/perf.h"
 #include "backends/system/system.h"
 
-const struct backend *const backend_table[] = {&perf_backend, &system_backend, NULL};
+const struct backend *const backend_table[] = {&perf_backend, &adreno_backend, &mali_backend,
+                                               &drm_backend,  &system_backend, NULL};

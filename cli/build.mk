@@ -12,5 +12,6 @@ libcountertop_a_SOURCES += \
 	cli/screen.c \
 	cli/session.c cli/session.h \
 	cli/stat.c \
+	cli/sweep.c \
 	cli/table.c cli/table.h \
 	cli/values.c cli/values.h

@@ -10,6 +10,7 @@ int command_plan(const struct options *options);
 int command_stat(const struct options *options);
 int command_preset(const struct options *options);
 int command_catalog(const struct options *options);
+int command_sweep(const struct options *options);
 int command_doctor(const struct options *options);
 
 #endif

@@ -21,6 +21,8 @@ static const struct command COMMANDS[] = {
      "list | show NAME | save NAME -e EVENTS | delete NAME", NULL},
     {"catalog", command_catalog, true, false, false,
      "list | add PATH... | remove NAME | check PATH...", NULL},
+    {"sweep", command_sweep, true, true, true, "[WORDS...] [-- COMMAND]",
+     "rank events by what changed"},
     {"doctor", command_doctor, false, false, false, "", "what can be counted here, and the fix"},
 };
 

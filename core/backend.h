@@ -25,7 +25,8 @@ struct device {
     const char *title; /* for the screen's top line; NULL if the scope says it all */
     /* It can be open only once, so its events form one batch and it is closed before reopening. */
     bool exclusive;
-    size_t index; /* the driver's own */
+    bool by_process; /* its events' instances are processes, named "PID NAME" */
+    size_t index;    /* the driver's own */
 };
 
 /* Whether and how an event is counted. */
@@ -128,6 +129,12 @@ struct backend {
     /* The event as `perf stat -e` takes it, for the caller to free; NULL if perf cannot count it.
      */
     char *(*spell_for_perf)(struct driver *driver, const struct assignment *assignment);
+
+    /* For the formulas of a catalog's metrics: a constant, named in lower case without its `#`, and
+     * whether the processor is the one that an id in perf's form names. */
+    bool (*constant)(struct driver *driver, const struct catalog *catalog, const char *name,
+                     double *value);
+    bool (*is_processor)(struct driver *driver, const char *id);
 
     /* Quickly foresees whether open would refuse an event of a present device. */
     void (*check)(struct driver *driver, const struct event *event, const struct scope *scope,

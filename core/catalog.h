@@ -94,6 +94,8 @@ struct event {
     struct placement *placements; /* none: no rule limits it */
     size_t placement_count;
 
+    unsigned source_count; /* the units whose counts are added up, if `place` has found several */
+
     /* Bookkeeping of the catalog and the library. */
     struct event *namesake;
     unsigned clashes;

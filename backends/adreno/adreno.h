@@ -1,0 +1,8 @@
+#ifndef BACKENDS_ADRENO_ADRENO_H
+#define BACKENDS_ADRENO_ADRENO_H
+
+#include "core/backend.h"
+
+extern const struct backend adreno_backend;
+
+#endif

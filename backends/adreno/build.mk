@@ -1,0 +1,1 @@
+libcountertop_a_SOURCES += backends/adreno/adreno.c backends/adreno/adreno.h

@@ -1,0 +1,8 @@
+#ifndef BACKENDS_DRM_DRM_H
+#define BACKENDS_DRM_DRM_H
+
+#include "core/backend.h"
+
+extern const struct backend drm_backend;
+
+#endif

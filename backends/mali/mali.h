@@ -1,0 +1,8 @@
+#ifndef BACKENDS_MALI_MALI_H
+#define BACKENDS_MALI_MALI_H
+
+#include "core/backend.h"
+
+extern const struct backend mali_backend;
+
+#endif
