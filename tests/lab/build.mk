@@ -1,0 +1,13 @@
+# Programs that the checks run in a guest. Only scripts/lab builds them.
+lab_programs = tests/lab/programs/loop
+tests_lab_programs_loop_LDADD =
+# The dynamic loader would add instructions, and not always as many.
+tests_lab_programs_loop_LDFLAGS = -static
+
+EXTRA_PROGRAMS = $(lab_programs)
+EXTRA_DIST += tests/lab/checks tests/lab/init tests/lab/lab.jq \
+	tests/lab/cross.sh tests/lab/debian.sh tests/lab/guest.sh tests/lab/lab.sh
+
+install-lab: install $(lab_programs)
+	$(INSTALL_PROGRAM) $(lab_programs) "$(DESTDIR)$(bindir)"
+.PHONY: install-lab

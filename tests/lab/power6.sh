@@ -1,0 +1,34 @@
+#!/bin/sh
+# Debian has no big-endian kernel, and the POWER6 driver is in no other, so the lab builds one.
+
+build_power6_kernel() (
+    foreign_apt_start ppc64el
+    foreign_apt ppc64el apt-get download "linux-source-$KERNEL_SERIES"
+    dpkg-deb -x ./*.deb package
+    mkdir linux
+    tar -xf package/usr/src/linux-source-*.tar.xz -C linux --strip-components=1
+    cd linux || exit
+    # QEMU has no POWER6, so its driver is allowed to claim a POWER7. Its rules are untouched.
+    sed -i 's/!= PVR_POWER6/& \&\& PVR_VER(pvr) != PVR_POWER7/' arch/powerpc/perf/power6-pmu.c
+    export ARCH=powerpc CROSS_COMPILE=powerpc64le-linux-gnu-
+    make tinyconfig
+    printf 'CONFIG_%s=y\n' PPC64 PPC_BOOK3S_64 CPU_BIG_ENDIAN PPC64_BIG_ENDIAN_ELF_ABI_V2 \
+        PPC_PSERIES PPC_64S_HASH_MMU PPC_OF_BOOT_TRAMPOLINE ALTIVEC VSX PERF_EVENTS PRINTK TTY \
+        HVC_CONSOLE BLK_DEV_INITRD BINFMT_ELF PROC_FS SYSFS MULTIUSER POSIX_TIMERS \
+        HIGH_RES_TIMERS >>.config
+    printf '# CONFIG_%s is not set\n' PPC_POWERNV PPC_PMAC VT >>.config
+    make olddefconfig
+    make -j"$(nproc)" vmlinux
+    make --silent kernelversion >../release
+    mv vmlinux ../image
+    mv tools/include/nolibc ..
+    cd ..
+    rm -rf apt package linux ./*.deb
+)
+
+# A folder with that kernel as `image`, and the kernel's small C library as nolibc/.
+power6_kernel() {
+    need_compiler ppc64el
+    "$SOURCE/scripts/packages" flex bison bc
+    cached "kernel-$KERNEL_SERIES-power6" build_power6_kernel
+}
