@@ -14,6 +14,16 @@ libcountertop_a_SOURCES += \
 	backends/perf/topology.c backends/perf/topology.h \
 	backends/perf/tracepoints.c backends/perf/tracepoints.h \
 	backends/perf/trial.c backends/perf/trial.h \
+	backends/perf/cores.c backends/perf/cores.h \
+	backends/perf/formats.c backends/perf/formats.h \
+	backends/perf/models.c backends/perf/models.h \
+	backends/perf/placing.c backends/perf/placing.h \
+	backends/perf/pools.c backends/perf/pools.h \
+	backends/perf/power_rules.c backends/perf/power_rules.h \
+	backends/perf/processor.c backends/perf/processor.h \
+	backends/perf/rules.c backends/perf/rules.h \
+	backends/perf/vendor.c backends/perf/vendor.h \
+	backends/perf/vendor_events.c backends/perf/vendor_events.h \
 	backends/perf/driver.h
 
 test_aids += tests/workloads/known

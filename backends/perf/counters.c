@@ -45,7 +45,8 @@ static int compare_for_opening(const void *a, const void *b)
     const struct perf_request *second = *(const struct perf_request *const *)b;
     int order = perf_site_compare_pmus(first, second);
     /* Leaders, then their followers, then the rest as the plan has them. */
-    static const int rank[] = {[PERF_LEADER] = 0, [PERF_FOLLOWER] = 1, [PERF_ANYWHERE] = 2};
+    static const int rank[] = {
+        [PERF_LEADER] = 0, [PERF_FOLLOWER] = 1, [PERF_ANYWHERE] = 2, [PERF_ACCOMPANIED] = 2};
     order = order ? order : rank[first->position] - rank[second->position];
     return order ? order : (first > second) - (first < second);
 }

@@ -60,7 +60,7 @@ static void report_scopes(struct driver *driver, struct report *report)
 static void list_pmus(const struct perf_pmus *pmus, bool cores, char *text, size_t size)
 {
     for (size_t i = 0; i < pmus->count; i++) {
-        if ((pmus->items[i].pool != NULL) == cores)
+        if (pmus->items[i].is_core == cores)
             text_append(text, size, "%s%s", *text ? ", " : "", pmus->items[i].name);
     }
 }

@@ -1,4 +1,4 @@
-/* What the perf backend knows about the machine. It does not change after the probe. */
+/* What the perf backend knows about the machine. Only its pools change after the probe. */
 #ifndef BACKENDS_PERF_DRIVER_H
 #define BACKENDS_PERF_DRIVER_H
 
@@ -8,8 +8,13 @@
 struct driver {
     const char *sysroot;
     struct device device;
+    struct perf_processor processor;
+    bool is_foreign; /* --cpuid names another processor than the machine has */
+    bool is_live;    /* the processor and its PMUs are those that this program runs on */
     struct perf_pmus pmus;
-    struct catalog *generic, *sysfs, *tracepoints; /* the library's */
+    bool is_sized;
+    struct catalog *generic, *sysfs, *tracepoints,
+        *libpfm; /* the library's; the last may be NULL */
 };
 
 #endif

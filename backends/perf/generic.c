@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <linux/perf_event.h>
 
+#include "backends/perf/placing.h"
+#include "backends/perf/pools.h"
+#include "backends/perf/power_rules.h"
 #include "backends/perf/request.h"
 
 struct named_event {
@@ -203,46 +206,108 @@ static uint32_t type_of(const struct event *event)
     return (uint32_t)type;
 }
 
-static struct placement *add_placement(struct event *event, const struct event *generic,
-                                       const struct perf_pmu *core)
+static uint64_t code_in_sysfs(const struct perf_pmu *core, const char *name)
 {
-    struct catalog *catalog = event->catalog;
-    uint32_t type = type_of(generic);
-    uint64_t config[PERF_CONFIG_WORDS] = {generic->code};
-    const char *spelling = generic->name;
-    if (core && core->cpus) {
-        /* Unless its PMU is named, an event counts on one kind of core only. */
-        if (type == PERF_TYPE_RAW)
-            type = core->type;
-        else
-            config[0] |= (uint64_t)core->type << 32;
-        spelling = catalog_format(catalog, "%s/%s/", core->name, generic->name);
+    char terms[PERF_SYSFS_VALUE_SIZE];
+    uint64_t config[PERF_CONFIG_WORDS];
+    struct error unused;
+    return name && perf_pmu_read_event(core, name, terms) &&
+                   perf_pmu_encode(core, terms, config, &unused)
+               ? config[0]
+               : 0;
+}
+
+/* The raw code that the kernel turns a generic event into, where that decides its counter. */
+static uint64_t raw_code_of(const struct event *generic, const struct perf_pmu *core)
+{
+    static const struct {
+        enum perf_family family;
+        const char *name;
+        uint64_t code;
+    } known[] = {
+        {PERF_FAMILY_INTEL, "cycles", 0x3c},
+        {PERF_FAMILY_INTEL, "instructions", 0xc0},
+        {PERF_FAMILY_INTEL, "ref-cycles", 0x300},
+        {PERF_FAMILY_ARMV7, "cycles", 0xff},
+        {PERF_FAMILY_ARMV8, "cycles", 0x11},
+        {PERF_FAMILY_POWER6, "cache-references", 0x280030},
+        {PERF_FAMILY_POWER6, "cache-misses", 0x30000c},
+        {PERF_FAMILY_POWER6, "branches", 0x410a0},
+        {PERF_FAMILY_POWER6, "branch-misses", 0x400052},
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (known[i].family == core->core.family && text_is(known[i].name, generic->name))
+            return known[i].code;
     }
-    struct placement *placement = perf_request_place(event, core, type, config);
-    catalog_set(catalog, &placement->attributes, PERF_KEY_SPELLING, spelling);
-    return placement;
+    if (!perf_rules_is_power(&core->core))
+        return 0;
+    return code_in_sysfs(core, generic->name) | code_in_sysfs(core, generic->keywords);
+}
+
+/* POWER's two fixed counters leave the other four free, whatever those are set to. */
+static bool place_on_fixed_pmc(struct event *event, const struct event *generic,
+                               const struct perf_pmu *core)
+{
+    bool is_cycles = text_is(generic->name, "cycles");
+    if (!perf_rules_is_power(&core->core) || !(is_cycles || text_is(generic->name, "instructions")))
+        return false;
+    uint64_t code =
+        perf_power_fixed_code(&core->core, is_cycles ? PERF_POWER_PMC6 : PERF_POWER_PMC5);
+    perf_placing_add(event, core, &(struct perf_encoding){.type = core->type, .config = {code}});
+    return true;
 }
 
 bool perf_generic_place_on(struct event *event, const struct event *generic,
                            const struct perf_pmu *core)
 {
-    return type_of(generic) != PERF_TYPE_SOFTWARE && core->pool &&
-           add_placement(event, generic, core);
+    uint32_t type = type_of(generic);
+    if (type == PERF_TYPE_SOFTWARE || generic->kind == EVENT_METRIC || !core->is_core)
+        return false;
+    struct perf_encoding encoding = {.type = type,
+                                     .config = {generic->code},
+                                     .is_generic = type != PERF_TYPE_RAW,
+                                     .spelling = generic->name,
+                                     .part = perf_placing_next_part(event)};
+    if (core->cpus) {
+        /* Unless its PMU is named, an event counts on one kind of core only. */
+        if (encoding.is_generic)
+            encoding.config[0] |= (uint64_t)core->type << 32;
+        else
+            encoding.type = core->type;
+        encoding.spelling = catalog_format(event->catalog, "%s/%s/", core->name, generic->name);
+    }
+    if (!place_on_fixed_pmc(event, generic, core))
+        encoding.generic_code = raw_code_of(generic, core);
+    perf_placing_add(event, core, &encoding);
+    return true;
 }
 
-void perf_generic_place(const struct driver *driver, struct event *event)
+void perf_generic_place(struct driver *driver, struct event *event, const struct event *generic)
 {
-    for (size_t i = 0; i < driver->pmus.count; i++) {
-        size_t part = event->placement_count;
-        if (perf_generic_place_on(event, event, &driver->pmus.items[i]))
-            event->placements[part].part = (uint8_t)part;
-    }
+    uint32_t type = type_of(generic);
+    if (type != PERF_TYPE_SOFTWARE)
+        perf_pools_size(driver);
+    for (const struct perf_pmu *core = NULL; (core = perf_pmus_next(&driver->pmus, NULL, core));)
+        perf_generic_place_on(event, generic, core);
     if (event->placement_count)
         return;
-    struct placement *placement = add_placement(event, event, NULL);
-    const char *seen_in = attributes_get(&event->attributes, PERF_KEY_SEEN_IN);
+    const uint64_t config[PERF_CONFIG_WORDS] = {generic->code};
+    struct placement *placement = perf_request_place(event, NULL, type, config);
+    perf_placing_set(event, PERF_KEY_SPELLING, generic->name);
+    const char *seen_in = attributes_get(&generic->attributes, PERF_KEY_SEEN_IN);
     if (seen_in)
-        catalog_set(event->catalog, &placement->attributes, PERF_KEY_SEEN_IN, seen_in);
-    if (type_of(event) == PERF_TYPE_SOFTWARE)
+        perf_placing_set(event, PERF_KEY_SEEN_IN, seen_in);
+    if (type == PERF_TYPE_SOFTWARE)
         placement->pmu = "software";
+}
+
+const struct event *perf_generic_by_code(const struct catalog *catalog, const char *group,
+                                         uint64_t code)
+{
+    const struct group *found = catalog_find_group(catalog, group);
+    for (size_t i = 0; found && i < found->event_count; i++) {
+        if (found->events[i]->code == code)
+            return found->events[i];
+    }
+    return NULL;
 }

@@ -3,13 +3,18 @@
 
 #include <stdlib.h>
 
+#include "backends/perf/cores.h"
 #include "backends/perf/counters.h"
 #include "backends/perf/doctor.h"
 #include "backends/perf/generic.h"
+#include "backends/perf/pools.h"
+#include "backends/perf/request.h"
 #include "backends/perf/spelling.h"
 #include "backends/perf/sysfs_events.h"
 #include "backends/perf/tracepoints.h"
 #include "backends/perf/trial.h"
+#include "backends/perf/vendor.h"
+#include "backends/perf/vendor_events.h"
 #include "core/library.h"
 
 static struct catalog *add(struct library *library, struct catalog *catalog)
@@ -27,6 +32,8 @@ static struct driver *probe(const struct machine *machine, struct library *libra
     driver->sysfs = add(library, perf_sysfs_new());
     driver->tracepoints = add(library, perf_tracepoints_new());
     perf_pmus_scan(&driver->pmus, machine->sysroot, driver->generic);
+    perf_cores_identify(driver, machine->cpuid);
+    perf_pools_add(driver);
     return driver;
 }
 
@@ -37,19 +44,29 @@ static void release(struct driver *driver)
 
 static const struct device *bind(struct driver *driver, struct catalog *catalog)
 {
-    bool is_own =
-        catalog == driver->generic || catalog == driver->sysfs || catalog == driver->tracepoints;
-    return is_own ? &driver->device : NULL;
+    return !perf_vendor_is(driver, catalog) || perf_vendor_bind(driver, catalog) ? &driver->device
+                                                                                 : NULL;
+}
+
+static void complete(struct driver *driver, struct catalog *catalog)
+{
+    if (perf_vendor_is(driver, catalog))
+        perf_vendor_complete(driver, catalog);
 }
 
 static void place(struct driver *driver, struct event *event)
 {
     if (event->catalog == driver->generic)
-        perf_generic_place(driver, event);
+        perf_generic_place(driver, event, event);
     else if (event->catalog == driver->sysfs)
         perf_sysfs_place(driver, event);
     else if (event->catalog == driver->tracepoints)
         perf_tracepoints_place(driver, event);
+    else
+        perf_vendor_place(driver, event);
+    if (driver->is_foreign && event->placement_count)
+        perf_request_refuse(event, "--cpuid names another processor than this machine's",
+                            "leave it out to count here");
 }
 
 static void check(struct driver *driver, const struct event *event, const struct scope *scope,
@@ -63,6 +80,7 @@ const struct backend perf_backend = {
     .probe = probe,
     .release = release,
     .bind = bind,
+    .complete = complete,
     .place = place,
     .parse = perf_spelling_parse,
     .spell_for_perf = perf_spelling_write,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/perf/formats.h"
 #include "core/cpu_list.h"
 #include "core/file.h"
 
@@ -41,15 +42,9 @@ static void add_pmu(struct perf_pmus *pmus, const char *folder, const char *name
                              .folder = arena_copy(&owner->arena, folder),
                              .type = (uint32_t)type,
                              .cpus = read_list(owner, folder, "cpus")};
-    if (!pmu->cpus && !text_is(name, "cpu") && !text_is(name, "cpum_cf")) {
-        pmu->cpumask = read_list(owner, folder, "cpumask");
-        return;
-    }
-    /* Sysfs does not say how many counters a core has. */
-    struct pool *pool = catalog_add_pool(owner, name, 0);
-    pool->kernel_picks = true;
-    pmu->pool = pool;
-    pmus->core_count++;
+    pmu->is_core = pmu->cpus || text_is(name, "cpu") || text_is(name, "cpum_cf");
+    pmu->cpumask = pmu->is_core ? NULL : read_list(owner, folder, "cpumask");
+    pmus->core_count += pmu->is_core;
 }
 
 void perf_pmus_scan(struct perf_pmus *pmus, const char *sysroot, struct catalog *owner)
@@ -57,16 +52,14 @@ void perf_pmus_scan(struct perf_pmus *pmus, const char *sysroot, struct catalog 
     *pmus = (struct perf_pmus){0};
     char *devices = text_format("%s/sys/bus/event_source/devices", sysroot);
     struct file_names names;
-    if (file_list(&names, "%s", devices))
-        pmus->items = arena_new(&owner->arena, names.count, sizeof *pmus->items);
+    file_list(&names, "%s", devices);
+    pmus->items = arena_new(&owner->arena, names.count + 1, sizeof *pmus->items);
     for (size_t i = 0; i < names.count; i++) {
         char *folder = text_format("%s/%s", devices, names.items[i]);
         if (is_for_counting(names.items[i]))
             add_pmu(pmus, folder, names.items[i], owner);
         free(folder);
     }
-    for (size_t i = 0; i < pmus->count && pmus->core_count == 1; i++)
-        pmus->items[i].cpus = NULL;
     file_names_free(&names);
     free(devices);
 }
@@ -80,10 +73,49 @@ const struct perf_pmu *perf_pmus_find(const struct perf_pmus *pmus, const char *
     return NULL;
 }
 
+bool perf_pmu_is_of_unit(const struct perf_pmu *pmu, const char *unit)
+{
+    static const char digits[] = "0123456789";
+    const char *name = pmu->name;
+    for (; *unit; unit++) {
+        if (*unit == ',') {
+            name += strspn(name, digits);
+            name += *name == '_';
+        } else if (text_fold(*name++) != text_fold(*unit)) {
+            return false;
+        }
+    }
+    if (!*name)
+        return true;
+    /* uncore_cbox_10 is not a box of uncore_cbox_1. */
+    if (*name != '_' && (name == pmu->name || strchr(digits, name[-1])))
+        return false;
+    name += *name == '_';
+    return *name && !name[strspn(name, strlen(name) < 3 ? digits : "0123456789abcdef")];
+}
+
+const struct perf_pmu *perf_pmus_next(const struct perf_pmus *pmus, const char *unit,
+                                      const struct perf_pmu *previous)
+{
+    const struct perf_pmu *end = pmus->items + pmus->count;
+    const struct perf_pmu *pmu = previous ? previous + 1 : pmus->items;
+    while (pmu < end && !(unit ? perf_pmu_is_of_unit(pmu, unit) : pmu->is_core))
+        pmu++;
+    return pmu < end ? pmu : NULL;
+}
+
+bool perf_pmu_read_event(const struct perf_pmu *pmu, const char *name,
+                         char terms[PERF_SYSFS_VALUE_SIZE])
+{
+    return pmu->folder &&
+           file_read_value(terms, PERF_SYSFS_VALUE_SIZE, "%s/events/%s", pmu->folder, name);
+}
+
 void perf_pmu_list_terms(const struct perf_pmu *pmu, char *text, size_t size)
 {
-    struct file_names names;
-    file_list(&names, "%s/format", pmu->folder);
+    struct file_names names = {0};
+    if (pmu->folder)
+        file_list(&names, "%s/format", pmu->folder);
     text[0] = '\0';
     text_append(text, size, "config");
     for (size_t i = 0; i < names.count; i++)
@@ -143,7 +175,8 @@ static bool find_field(const struct encoder *encoder, const char *term, struct f
     field->mask = UINT64_MAX;
     if (find_word(term, &field->word))
         return true;
-    if (file_read_value(text, sizeof text, "%s/format/%s", pmu->folder, term))
+    if (pmu->folder ? file_read_value(text, sizeof text, "%s/format/%s", pmu->folder, term)
+                    : perf_formats_find(pmu, term, text, sizeof text))
         return parse_field(text, field) ||
                error_set(encoder->error, ERROR_FAILED,
                          "%s/format/%s:1: not a field such as config:0-7,32-35", pmu->folder, term);
@@ -189,14 +222,33 @@ static bool apply_term(struct encoder *encoder, char *term, bool typed)
     uint64_t code;
     if (!*term)
         return error_set(encoder->error, ERROR_USAGE, "a term of %s is empty", encoder->pmu->name);
-    /* These mean something to perf's output and to sampling, but not to a counter. */
-    if (value && (text_is(term, "name") || text_is(term, "period")))
+    /* These mean something to perf's output, sampling or scope, but not to a counter. */
+    if (value && (text_is(term, "name") || text_is(term, "period") || text_is(term, "cpu")))
         return true;
     if (!value && perf_raw_code(term, &code)) {
         encoder->config[0] |= code;
         return true;
     }
     return set_term(encoder, term, value ? text_trim(value) : "1", typed);
+}
+
+static bool apply_terms(struct encoder *encoder, const char *terms, bool typed)
+{
+    bool valid = true;
+    char *copy = text_copy(terms);
+    for (char *rest = *copy ? copy : NULL; rest && valid;)
+        valid = apply_term(encoder, strsep(&rest, ","), typed);
+    free(copy);
+    return valid;
+}
+
+bool perf_pmu_encode_over(const struct perf_pmu *pmu, const char *terms, const char *base,
+                          uint64_t config[PERF_CONFIG_WORDS], struct error *error)
+{
+    struct encoder encoder = {.pmu = pmu, .error = error};
+    bool valid = apply_terms(&encoder, terms, true) && apply_terms(&encoder, base, false);
+    memcpy(config, encoder.config, sizeof encoder.config);
+    return valid;
 }
 
 bool perf_pmu_encode(const struct perf_pmu *pmu, const char *terms,
@@ -209,15 +261,14 @@ bool perf_pmu_encode(const struct perf_pmu *pmu, const char *terms,
     char *copy = text_copy(terms);
     for (char *rest = copy; rest && valid;) {
         char *term = text_trim(strsep(&rest, ","));
-        if (!has_event && file_read_value(event, sizeof event, "%s/events/%s", pmu->folder, term))
+        if (!has_event && perf_pmu_read_event(pmu, term, event))
             has_event = true;
         else
             valid = apply_term(&encoder, term, true);
     }
     free(copy);
     /* The event's terms come last, and give way to those beside its name. */
-    for (char *rest = has_event ? event : NULL; rest && valid;)
-        valid = apply_term(&encoder, strsep(&rest, ","), false);
+    valid = valid && (!has_event || apply_terms(&encoder, event, false));
     memcpy(config, encoder.config, sizeof encoder.config);
     return valid;
 }

@@ -120,6 +120,9 @@ static void explain_invalid(struct verdict *verdict, const struct perf_request *
     if (request->position == PERF_FOLLOWER) {
         verdict_refuse(verdict, "this event counts only in a group that `slots` leads");
         verdict_advise(verdict, "pick %s/slots/ as well, with the same modifiers", pmu);
+    } else if (request->position == PERF_ACCOMPANIED) {
+        verdict_refuse(verdict, "this event counts only beside a matching one on PMC4");
+        verdict_advise(verdict, "`countertop plan` names one to add");
     } else if (request->modes && !perf_request_is_software(request)) {
         verdict_refuse(verdict, "%s rejects this event, or cannot tell user from kernel mode", pmu);
         verdict_advise(verdict, "leave out the modifier :%s", request->modes);

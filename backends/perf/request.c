@@ -22,7 +22,9 @@ struct placement *perf_request_place(struct event *event, const struct perf_pmu 
     placement->pmu = pmu ? pmu->name : NULL;
     placement->has_config = true;
     placement->config = config[0];
-    set_number(catalog, placement, PERF_KEY_TYPE, type);
+    /* Without a type it can be planned, but not opened. */
+    if (!pmu || pmu->folder)
+        set_number(catalog, placement, PERF_KEY_TYPE, type);
     for (size_t word = 1; word < PERF_CONFIG_WORDS; word++) {
         if (config[word])
             set_number(catalog, placement, perf_config_names[word], config[word]);
@@ -61,7 +63,9 @@ bool perf_request_read(struct perf_request *request, const struct event *event,
         request->seen_in = text_is(seen_in, "kernel") ? PERF_SEEN_IN_KERNEL : PERF_SEEN_IN_ANY;
     const char *position = attributes_get(attributes, PERF_KEY_POSITION);
     if (position)
-        request->position = text_is(position, "leader") ? PERF_LEADER : PERF_FOLLOWER;
+        request->position = text_is(position, "leader")     ? PERF_LEADER
+                            : text_is(position, "follower") ? PERF_FOLLOWER
+                                                            : PERF_ACCOMPANIED;
     return true;
 }
 

@@ -12,7 +12,7 @@
 #define PERF_KEY_CPUMASK "cpumask"   /* it counts for a package, and is opened on these CPUs */
 #define PERF_KEY_MODES "modes"       /* the letters of `:uk`; if not set, whatever is allowed */
 #define PERF_KEY_SEEN_IN "seen_in"   /* "kernel" or "any"; see enum perf_seen_in */
-#define PERF_KEY_POSITION "position" /* "leader" or "follower"; see enum perf_position */
+#define PERF_KEY_POSITION "position" /* see enum perf_position */
 #define PERF_KEY_SPELLING "spelling" /* for `perf stat -e`, without modes */
 /* Attributes of an event that could not be placed. */
 #define PERF_KEY_REFUSAL "refusal"
@@ -26,8 +26,9 @@ enum perf_seen_in {
 
 enum perf_position {
     PERF_ANYWHERE,
-    PERF_LEADER,   /* it has to lead its group */
-    PERF_FOLLOWER, /* it opens only in the group of such a leader */
+    PERF_LEADER,      /* it has to lead its group */
+    PERF_FOLLOWER,    /* it opens only in the group of such a leader */
+    PERF_ACCOMPANIED, /* it opens only in a group that has its companion already */
 };
 
 struct perf_request {

@@ -130,7 +130,11 @@ static void correct_for_kinds_of_core(const struct perf_site *site, struct readi
         bool ran_nowhere = !time_here && !time_on(site, NULL);
         for (size_t j = i; j < i + leader->group_size; j++) {
             /* One that covers every kind must have run somewhere, unless others hold the slots. */
-            if (!ran_nowhere || site->members[j].request->event->placement_count == 1)
+            if (!ran_nowhere ||
+                site->members[j]
+                        .request->event
+                        ->placements[site->members[j].request->event->placement_count - 1]
+                        .part == 0)
                 readings[j].enabled_ns = time_here;
         }
     }

@@ -7,6 +7,7 @@
 #include "backends/perf/request.h"
 #include "backends/perf/sysfs_events.h"
 #include "backends/perf/tracepoints.h"
+#include "backends/perf/vendor.h"
 #include "core/names.h"
 
 static const char MODES[] = "ukh";
@@ -165,7 +166,7 @@ char *perf_spelling_write(struct driver *driver, const struct assignment *assign
     const struct event *event = assignment->event;
     /* One that cannot be placed here is labelled as perf writes it, and may count elsewhere. */
     if (!assignment->placement)
-        return event->catalog->device == &driver->device ? text_copy(event->label) : NULL;
+        return perf_vendor_is(driver, event->catalog) ? NULL : text_copy(event->label);
     const struct attributes *attributes = &assignment->placement->attributes;
     const char *spelling = attributes_get(attributes, PERF_KEY_SPELLING);
     const char *modes = attributes_get(attributes, PERF_KEY_MODES);

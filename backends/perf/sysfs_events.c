@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "backends/perf/generic.h"
+#include "backends/perf/placing.h"
+#include "backends/perf/pools.h"
 #include "backends/perf/refusal.h"
 #include "backends/perf/request.h"
 #include "backends/perf/topology.h"
@@ -40,7 +42,7 @@ static const char *description_of(const struct event *event, const struct perf_p
             return DESCRIPTIONS[i].text;
     }
     const struct event *generic =
-        pmu->pool ? perf_generic_find(event->catalog->driver->generic, event->name) : NULL;
+        pmu->is_core ? perf_generic_find(event->catalog->driver->generic, event->name) : NULL;
     return generic ? generic->description
                    : catalog_format(event->catalog, "The event %s of %s.", terms, pmu->name);
 }
@@ -104,8 +106,9 @@ static void add_pmu(struct catalog *catalog, const struct perf_pmu *pmu)
     group->description = catalog_format(
         catalog, "%sFor other events write %s/TERM=VALUE,.../ with the terms %s.",
         pmu->cpumask ? "Counts for whole packages, whatever the scope. " : "", pmu->name, terms);
-    struct file_names files;
-    file_list(&files, "%s/events", pmu->folder);
+    struct file_names files = {0};
+    if (pmu->folder)
+        file_list(&files, "%s/events", pmu->folder);
     for (size_t i = 0; i < files.count && !catalog->overflowed; i++) {
         if (!is_property(files.items[i]))
             add_event(group, pmu, files.items[i]);
@@ -144,6 +147,8 @@ static struct event *find_in(const struct group *group, const char *name)
 static struct event *add_spelled(struct group *group, const char *name, const char *terms)
 {
     struct catalog *catalog = group->catalog;
+    const struct perf_pmu *box = perf_pmus_next(&catalog->driver->pmus, group->label, NULL);
+    const struct group *listing = box ? catalog_find_group(catalog, box->name) : group;
     const struct event blank = {
         .catalog = catalog, .group = group, .group_count = 1, .unit = "", .scale = 1};
     const struct event *base = &blank;
@@ -151,12 +156,14 @@ static struct event *add_spelled(struct group *group, const char *name, const ch
     char *copy = text_copy(terms);
     for (char *rest = copy; rest;) {
         const char *term = text_trim(strsep(&rest, ","));
-        const struct event *named = find_in(group, term);
+        const struct event *named = find_in(listing ? listing : group, term);
         base = named && !named->unlisted ? named : base;
         label = text_starts_with(term, "name=") ? catalog_text(catalog, term + 5) : label;
     }
     free(copy);
-    struct event *event = catalog_add_variant(base, name);
+    struct event moved = *base;
+    moved.group = group;
+    struct event *event = catalog_add_variant(&moved, name);
     event->parent = NULL;
     event->placed = event->has_code = false;
     event->placement_count = 0;
@@ -169,10 +176,10 @@ static struct event *add_spelled(struct group *group, const char *name, const ch
 static bool can_encode(struct driver *driver, const char *pmu_name, const char *terms,
                        struct error *error)
 {
-    const struct perf_pmu *pmu = perf_pmus_find(&driver->pmus, pmu_name);
+    const struct perf_pmu *pmu = perf_pmus_next(&driver->pmus, pmu_name, NULL);
     uint64_t config[PERF_CONFIG_WORDS];
     if (pmu)
-        return (pmu->pool && perf_generic_find(driver->generic, terms)) ||
+        return (pmu->is_core && perf_generic_find(driver->generic, terms)) ||
                perf_pmu_encode(pmu, terms, config, error);
     /* That the cores have no counters is no fault in the spelling: the event's verdict says it. */
     if (text_is(pmu_name, "cpu") && !driver->pmus.core_count)
@@ -219,36 +226,68 @@ static void count_once_per_package(const struct driver *driver, struct event *ev
 /* From Ice Lake on, Intel's top-down events are shares of `slots`, which has to lead them. */
 static const char *position_of(const struct event *event, const struct perf_pmu *pmu)
 {
-    if (!pmu->pool || !find_in(event->group, "slots"))
+    if (!pmu->is_core || !find_in(event->group, "slots"))
         return NULL;
     if (text_is(event->name, "slots"))
         return "leader";
     return text_starts_with(event->name, "topdown-") ? "follower" : NULL;
 }
 
-void perf_sysfs_place(const struct driver *driver, struct event *event)
+static bool place_on(const struct driver *driver, struct event *event, const struct perf_pmu *pmu,
+                     const char *terms)
 {
-    const char *terms = attributes_get(&event->attributes, KEY_TERMS);
-    const struct perf_pmu *pmu =
-        perf_pmus_find(&driver->pmus, attributes_get(&event->attributes, KEY_PMU));
-    if (!pmu) {
-        perf_request_refuse(event, PERF_NO_PMU_REASON, PERF_NO_PMU_FIX);
-        return;
-    }
-    uint64_t config[PERF_CONFIG_WORDS];
+    struct perf_encoding encoding = {.type = pmu->type,
+                                     .spelling =
+                                         catalog_format(event->catalog, "%s/%s/", pmu->name, terms),
+                                     .part = perf_placing_next_part(event)};
     struct error error;
-    if (!perf_pmu_encode(pmu, terms, config, &error)) {
+    if (!perf_pmu_encode(pmu, terms, encoding.config, &error)) {
         const struct event *generic = perf_generic_find(driver->generic, terms);
-        if (!generic || !perf_generic_place_on(event, generic, pmu))
-            perf_request_refuse(event, error.text, "");
-        return;
+        if (generic && perf_generic_place_on(event, generic, pmu))
+            return true;
+        perf_request_refuse(event, error.text, "");
+        return false;
     }
-    struct placement *placement = perf_request_place(event, pmu, pmu->type, config);
-    catalog_set(event->catalog, &placement->attributes, PERF_KEY_SPELLING,
-                catalog_format(event->catalog, "%s/%s/", pmu->name, terms));
+    perf_placing_add(event, pmu, &encoding);
     if (attributes_get(&event->attributes, KEY_PER_PACKAGE))
-        count_once_per_package(driver, event, placement, pmu);
+        count_once_per_package(driver, event, &event->placements[event->placement_count - 1], pmu);
     const char *position = position_of(event, pmu);
     if (position)
-        catalog_set(event->catalog, &placement->attributes, PERF_KEY_POSITION, position);
+        perf_placing_set(event, PERF_KEY_POSITION, position);
+    return true;
+}
+
+/* `cpu=cpu_atom` or `cpu=2`, as in the metrics of hybrid processors. */
+static void keep_to_cpus(const struct driver *driver, struct event *event, const char *terms)
+{
+    const char *term = text_starts_with(terms, "cpu=") ? terms : strstr(terms, ",cpu=");
+    if (!term)
+        return;
+    term = strchr(term, '=') + 1;
+    char *cpus = text_copy_part(term, strcspn(term, ","));
+    const struct perf_pmu *kind = perf_pmus_find(&driver->pmus, cpus);
+    if (!kind || kind->cpus)
+        perf_placing_set(event, PERF_KEY_CPUS, kind ? kind->cpus : cpus);
+    free(cpus);
+}
+
+void perf_sysfs_place(struct driver *driver, struct event *event)
+{
+    const char *terms = attributes_get(&event->attributes, KEY_TERMS);
+    const char *unit = attributes_get(&event->attributes, KEY_PMU);
+    const struct perf_pmu *only = perf_pmus_find(&driver->pmus, unit);
+    const struct perf_pmu *pmu = only ? only : perf_pmus_next(&driver->pmus, unit, NULL);
+    if (!pmu)
+        perf_request_refuse(event, PERF_NO_PMU_REASON, PERF_NO_PMU_FIX);
+    else if (pmu->is_core)
+        perf_pools_size(driver);
+    for (unsigned boxes = 1; pmu; boxes++) {
+        if (boxes > PERF_MOST_BOXES || !place_on(driver, event, pmu, terms)) {
+            event->placement_count = 0;
+            return;
+        }
+        event->source_count = boxes;
+        pmu = only ? NULL : perf_pmus_next(&driver->pmus, unit, pmu);
+    }
+    keep_to_cpus(driver, event, terms);
 }

@@ -8,6 +8,6 @@ struct catalog *perf_sysfs_new(void) NEVER_NULL;
 /* The event for `PMU/TERMS/`, which is made if it is new. */
 struct event *perf_sysfs_find(struct driver *driver, const char *pmu_name, const char *terms,
                               struct error *error);
-void perf_sysfs_place(const struct driver *driver, struct event *event);
+void perf_sysfs_place(struct driver *driver, struct event *event);
 
 #endif

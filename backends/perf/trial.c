@@ -17,7 +17,8 @@ static int try_once(const struct perf_request *request, const struct perf_target
     /* Closing a tracepoint takes tens of milliseconds, and a software event patches the kernel's
      * code. The clock does neither, and needs the same permission. */
     const struct perf_request clock = {.type = PERF_TYPE_SOFTWARE, .modes = request->modes};
-    bool use_clock = perf_request_is_software(request) || request->position == PERF_FOLLOWER;
+    bool use_clock = perf_request_is_software(request) || request->position == PERF_FOLLOWER ||
+                     request->position == PERF_ACCOMPANIED;
     int fd = perf_request_open(use_clock ? &clock : request, target, -1);
     if (fd < 0)
         return errno;
@@ -166,10 +167,16 @@ bool perf_trial_admit(const struct perf_trial *trial, const struct assignment *a
                       struct perf_request *request, struct verdict *verdict)
 {
     *verdict = (struct verdict){0};
-    if (!perf_request_read(request, assignment->event, assignment->placement))
-        return refuse_unplaced(assignment->event, verdict);
+    bool is_placed = perf_request_read(request, assignment->event, assignment->placement);
     if (assignment->event->unavailable)
         return verdict_refuse(verdict, "%s", assignment->event->unavailable);
+    if (!is_placed)
+        return refuse_unplaced(assignment->event, verdict);
+    if (request->cpus && !assignment->placement->pool && trial->target.cpu < 0) {
+        verdict_refuse(verdict, "for a process, this event cannot be kept to the CPUs %s",
+                       request->cpus);
+        return verdict_advise(verdict, "leave out cpu=, or watch CPUs with -a");
+    }
     if (!check_modes(request, verdict))
         return false;
     struct perf_target target = request->cpumask ? (struct perf_target){.pid = -1} : trial->target;
