@@ -33,6 +33,7 @@ struct device {
 struct verdict {
     bool refused;
     bool scope_refused; /* a narrower scope, such as the user's own process, would be allowed */
+    bool needs_dev_mem; /* it would be counted if the user allowed mapping registers */
     bool user_only;     /* the kernel's share is left out, for lack of privilege */
     bool system_wide;   /* the value ignores the scope */
     char reason[256];   /* of a refusal; no full stop */
@@ -62,9 +63,12 @@ struct batch {
 
 enum reading_state {
     READING_MEASURED,
-    READING_ASLEEP,        /* the device is powered down: a gap that is no fault */
+    READING_ASLEEP,        /* the device is powered down, and so counts nothing */
     READING_NOT_SCHEDULED, /* for a backend that has no running time to say so with */
     READING_RESET,         /* the totals are good from here on; what came before is lost */
+    READING_SATURATED,     /* like a reset, because a counter reached its limit */
+    READING_INCOMPLETE,    /* like a reset, because records were lost */
+    READING_PENDING,       /* a level that has not been reported yet */
     READING_FAILED,
     READING_ABSENT, /* the instance has gone; it is left out of the sum */
 };

@@ -6,9 +6,13 @@ libcountertop_a_SOURCES += \
 	core/conflict.c core/conflict.h \
 	core/cover.c core/cover.h \
 	core/cpu_list.c core/cpu_list.h \
+	core/derive.c core/derive.h \
 	core/error.c core/error.h \
 	core/file.c core/file.h \
 	core/folders.c core/folders.h \
+	core/formula.c core/formula.h \
+	core/formula_parse.c \
+	core/formula_program.h \
 	core/frame.h \
 	core/groupings.c core/groupings.h \
 	core/history.c core/history.h \
@@ -39,3 +43,5 @@ libcountertop_a_SOURCES += \
 	core/text.c core/text.h \
 	core/thread.c core/thread.h \
 	core/units.c core/units.h
+
+test_programs += tests/unit/formula

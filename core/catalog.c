@@ -312,11 +312,7 @@ bool group_has_event(const struct group *group, const struct event *event)
 {
     if (event->group == group || event->group_count < 2)
         return event->group == group;
-    for (size_t i = 0; i < group->event_count; i++) {
-        if (group->events[i] == event)
-            return true;
-    }
-    return false;
+    return find_in_group(group, event->name) == event;
 }
 
 uint64_t pool_usable_slots(const struct pool *pool)

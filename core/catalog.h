@@ -89,6 +89,7 @@ struct event {
     const struct event *parent; /* of an option or unit mask, which is not counted separately */
     bool unlisted;              /* found by name only: an alias, a deprecated event, a spelling */
     uint8_t default_rank;       /* above 0, it joins the default selection, lowest first */
+    bool default_for_tasks;     /* but only when a process, command or cgroup is watched */
     const char *unavailable;    /* why it cannot be counted even on its own hardware; or NULL */
     struct attributes attributes;
     struct placement *placements; /* none: no rule limits it */

@@ -8,9 +8,12 @@
 enum value_state {
     VALUE_PENDING, /* nothing has been read yet */
     VALUE_ABSENT,
+    VALUE_UNREPORTED,
     VALUE_ASLEEP,
     VALUE_NOT_SCHEDULED,
     VALUE_RESET,
+    VALUE_SATURATED,
+    VALUE_INCOMPLETE,
     VALUE_FAILED,
     VALUE_UNDEFINED, /* a division by zero */
     VALUE_MEASURED,
@@ -48,14 +51,24 @@ struct frame {
     size_t count;
 };
 
+#define VALUE_NOT_SCHEDULED_CAUSE                                                                  \
+    "it had no turn on a counter. Another program or the NMI watchdog may hold them, or the "      \
+    "interval is too short for every pass"
+
 /* A few words for a value without a number. */
 static inline const char *value_state_name(enum value_state state)
 {
-    static const char *const names[] = {
-        [VALUE_PENDING] = "waiting",    [VALUE_ABSENT] = "gone",
-        [VALUE_ASLEEP] = "asleep",      [VALUE_NOT_SCHEDULED] = "not scheduled",
-        [VALUE_RESET] = "reset",        [VALUE_FAILED] = "read failed",
-        [VALUE_UNDEFINED] = "no value", [VALUE_MEASURED] = "measured"};
+    static const char *const names[] = {[VALUE_PENDING] = "waiting",
+                                        [VALUE_ABSENT] = "gone",
+                                        [VALUE_ASLEEP] = "asleep",
+                                        [VALUE_NOT_SCHEDULED] = "not scheduled",
+                                        [VALUE_UNREPORTED] = "not yet known",
+                                        [VALUE_SATURATED] = "saturated",
+                                        [VALUE_INCOMPLETE] = "incomplete",
+                                        [VALUE_RESET] = "reset",
+                                        [VALUE_FAILED] = "read failed",
+                                        [VALUE_UNDEFINED] = "no value",
+                                        [VALUE_MEASURED] = "measured"};
     return names[state];
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/file.h"
 #include "core/limits.h"
+#include "core/metric.h"
 
 static void bind(struct library *library, struct catalog *catalog)
 {
@@ -56,6 +57,7 @@ void library_free(struct library *library)
 {
     if (!library)
         return;
+    metric_free_all(library);
     for (size_t i = 0; i < library->backend_count; i++)
         library->backends[i]->release(library->drivers[i]);
     for (size_t i = 0; i < library->catalog_count; i++)

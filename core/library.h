@@ -14,6 +14,9 @@ struct library {
     size_t backend_count;
     struct catalog **catalogs; /* those of present devices first */
     size_t catalog_count, catalog_capacity;
+    struct catalog *user;   /* the user's own metrics, once there are any */
+    struct catalog *home;   /* while a formula's operand is looked up, its metric's catalog */
+    struct metric *metrics; /* every one that has been compiled, newest first */
     size_t events_loaded;
     unsigned scope_serial; /* raised to forget what library_check has found */
 };

@@ -1,11 +1,12 @@
 #include "core/monitor.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "core/clock.h"
-#include "core/metric.h"
+#include "core/derive.h"
 #include "core/thread.h"
 
 void monitor_lock(struct monitor *monitor)
@@ -98,6 +99,11 @@ static void on_frame(struct monitor *monitor, const struct frame *frame)
             instances_changed |=
                 series_add(series, frame, index < frame->count ? &frame->samples[index] : &none);
     }
+    for (size_t i = 0; i < monitor->derived_count; i++) {
+        struct series *series = monitor->derived[i];
+        struct sample sample = derive_sample(series->derivation, clock_seconds(frame->interval_ns));
+        instances_changed |= series_add(series, frame, &sample);
+    }
     if (instances_changed)
         share_out_history(monitor);
     monitor->frame_count++;
@@ -113,16 +119,22 @@ static void on_frame(struct monitor *monitor, const struct frame *frame)
     monitor_unlock(monitor);
 }
 
+static void judge_metrics(const struct monitor *monitor)
+{
+    for (size_t i = 0; i < monitor->derived_count; i++)
+        monitor->derived[i]->verdict = derive_verdict(monitor->derived[i]->derivation);
+}
+
 static void on_verdict(struct monitor *monitor, const struct event *event,
                        const struct verdict *verdict)
 {
     monitor_lock(monitor);
     struct series *series = monitor_find(monitor, event);
-    if (series && !series->held_back) {
-        /* Rotation repeats each verdict many times a second. */
-        if (verdict->refused != series->verdict.refused)
-            announce(monitor);
+    /* Rotation repeats each verdict many times a second. */
+    if (series && !series->held_back && memcmp(&series->verdict, verdict, sizeof *verdict) != 0) {
         series->verdict = *verdict;
+        judge_metrics(monitor);
+        announce(monitor);
     }
     monitor_unlock(monitor);
 }
@@ -136,17 +148,13 @@ static void judge_before_opening(const struct monitor *monitor, struct series *s
 {
     const struct plan *plan = &monitor->plan;
     struct event *event = series->event;
-    bool is_metric = event->kind == EVENT_METRIC;
     size_t turns = monitor->setup.rotate ? plan->passes.count : 1;
     size_t turn = 0;
-    while (!is_metric && !plan->fits && turn < turns &&
-           !plan_find(&plan->passes.items[turn], event))
+    while (!plan->fits && turn < turns && !plan_find(&plan->passes.items[turn], event))
         turn++;
     bool was_held_back = series->held_back;
     series->held_back = true;
-    if (is_metric && metric_of(event)->fault.refused) {
-        series->verdict = metric_of(event)->fault;
-    } else if (!is_metric && !can_be_opened(event)) {
+    if (!can_be_opened(event)) {
         series->verdict = *library_check(event, &monitor->scope);
     } else if (turn == turns) {
         verdict_refuse(&series->verdict, "does not fit: %s", plan->conflict.reason);
@@ -157,46 +165,68 @@ static void judge_before_opening(const struct monitor *monitor, struct series *s
     }
 }
 
-static void keep_series(struct monitor *monitor, struct series **kept, size_t *count,
-                        struct event *event, bool picked)
+struct series_list {
+    struct series **items;
+    size_t count, capacity;
+};
+
+/* A metric's operands are kept before it, so the list is in the order of working out. */
+static struct series *keep_series(const struct monitor *monitor, struct series_list *kept,
+                                  struct event *event)
 {
     struct series *series = monitor_find(monitor, event);
+    for (size_t i = 0; !series && i < kept->count; i++)
+        series = kept->items[i]->event == event ? kept->items[i] : NULL;
+    if (series && series->wanted)
+        return series;
     series = series ? series : series_new(event);
-    series->picked = picked;
     series->wanted = true;
-    kept[(*count)++] = series;
+    series->picked = false;
+    const struct metric *metric = event->kind == EVENT_METRIC ? metric_of(event) : NULL;
+    if (metric && (!series->derivation || series->derivation->metric != metric)) {
+        series_clear(series);
+        derive_free(series->derivation);
+        series->derivation = derive_new(metric);
+    }
+    for (size_t i = 0; metric && i < metric->operand_count; i++)
+        series->derivation->operands[i] = keep_series(monitor, kept, metric->operands[i]);
+    kept->items = memory_reserve(kept->items, &kept->capacity, kept->count + 1, sizeof series);
+    kept->items[kept->count++] = series;
+    return series;
 }
 
 static void update_series(struct monitor *monitor)
 {
     const struct selection *selection = &monitor->setup.selection;
-    const struct plan *plan = &monitor->plan;
-    struct series **kept = memory_new(selection->count + plan->request_count, sizeof *kept);
-    size_t count = 0;
+    struct series_list kept = {memory_new(1, sizeof *kept.items), 0, 1};
     for (size_t i = 0; i < monitor->series_count; i++)
         monitor->series[i]->wanted = false;
     monitor->rows = memory_resize(monitor->rows, selection->count, sizeof *monitor->rows);
     for (size_t i = 0; i < selection->count; i++) {
-        if (selection->picks[i].event)
-            keep_series(monitor, kept, &count, selection->picks[i].event, true);
-        monitor->rows[i] = selection->picks[i].event ? kept[count - 1] : NULL;
-    }
-    for (size_t i = 0; i < plan->request_count; i++) {
-        if (!selection_find(selection, plan->requests[i].event))
-            keep_series(monitor, kept, &count, (struct event *)plan->requests[i].event, false);
+        struct event *event = selection->picks[i].event;
+        monitor->rows[i] = event ? keep_series(monitor, &kept, event) : NULL;
+        if (event)
+            monitor->rows[i]->picked = true;
     }
     for (size_t i = 0; i < monitor->series_count; i++) {
         if (!monitor->series[i]->wanted)
             series_free(monitor->series[i]);
     }
+    monitor->derived = memory_resize(monitor->derived, kept.count, sizeof *monitor->derived);
+    monitor->derived_count = 0;
+    for (size_t i = 0; i < kept.count; i++) {
+        if (kept.items[i]->derivation)
+            monitor->derived[monitor->derived_count++] = kept.items[i];
+        else
+            judge_before_opening(monitor, kept.items[i]);
+    }
+    judge_metrics(monitor);
     free(monitor->series);
-    qsort(kept, count, sizeof *kept, compare_series);
-    monitor->series = kept;
-    monitor->series_count = count;
-    monitor->sample_indices = memory_resize(monitor->sample_indices, count, sizeof(size_t));
+    qsort(kept.items, kept.count, sizeof *kept.items, compare_series);
+    monitor->series = kept.items;
+    monitor->series_count = kept.count;
+    monitor->sample_indices = memory_resize(monitor->sample_indices, kept.count, sizeof(size_t));
     monitor->layout_known = false;
-    for (size_t i = 0; i < count; i++)
-        judge_before_opening(monitor, kept[i]);
     share_out_history(monitor);
 }
 
@@ -249,13 +279,18 @@ void monitor_apply(struct monitor *monitor)
 void monitor_set_scope(struct monitor *monitor, const struct scope *scope)
 {
     monitor->scope = *scope;
-    monitor->scope_serial++;
-    monitor->library->scope_serial++;
     setup_set_scope(&monitor->setup, scope);
     monitor_lock(monitor);
     for (size_t i = 0; i < monitor->series_count; i++)
         series_clear(monitor->series[i]);
     monitor_unlock(monitor);
+    monitor_reopen(monitor);
+}
+
+void monitor_reopen(struct monitor *monitor)
+{
+    monitor->scope_serial++;
+    monitor->library->scope_serial++;
     monitor_apply(monitor);
 }
 
@@ -296,6 +331,7 @@ void monitor_free(struct monitor *monitor)
         series_free(monitor->series[i]);
     free(monitor->series);
     free(monitor->sample_indices);
+    free(monitor->derived);
     free(monitor->rows);
     plan_free(&monitor->plan);
     setup_free(&monitor->setup);

@@ -37,7 +37,9 @@ struct monitor {
     unsigned scope_serial;
     bool rotating;
     pthread_mutex_t lock;
-    size_t *sample_indices; /* for each series, its place in a frame */
+    size_t *sample_indices;  /* for each series, its place in a frame */
+    struct series **derived; /* the metrics, each after those that it uses */
+    size_t derived_count;
     uint64_t layout;
     bool layout_known, in_background;
     pthread_t thread;
@@ -55,6 +57,8 @@ void monitor_free(struct monitor *monitor);
 void monitor_apply(struct monitor *monitor);
 /* Values from different scopes do not belong together, so this forgets the history. */
 void monitor_set_scope(struct monitor *monitor, const struct scope *scope);
+/* Opens every counter afresh, for when what was refused may now be allowed. */
+void monitor_reopen(struct monitor *monitor);
 void monitor_set_paused(struct monitor *monitor, bool paused);
 unsigned monitor_interval_ms(const struct monitor *monitor);
 

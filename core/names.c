@@ -36,7 +36,8 @@ static void look_in(struct catalog *catalog, const struct path *path, struct mat
     const struct group *group = any_group ? NULL : catalog_find_group(catalog, path->inner);
     for (struct event *event = catalog_find_event(catalog, path->event); event;
          event = event->namesake) {
-        if (any_group || (group && group_has_event(group, event)))
+        bool withdrawn = catalog == catalog->library->user && event->unlisted;
+        if (!withdrawn && (any_group || (group && group_has_event(group, event))))
             matches_add(found, event);
     }
 }
@@ -94,6 +95,8 @@ static struct event *find(struct library *library, struct catalog *home, const c
     struct matches found = {0};
     if (is_path && home)
         look_in(home, &path, &found);
+    if (is_path && !home && library->user)
+        look_in(library->user, &path, &found);
     /* A name that starts with its catalog spares loading the others. */
     struct catalog *named = is_path && path.inner ? library_find_catalog(library, path.inner) : 0;
     if (named && !found.count && !path.outer && !named->hidden)
@@ -132,7 +135,11 @@ struct event *names_find_quickly(struct library *library, const char *name, stru
 
 struct event *names_find_from(struct catalog *home, const char *name, struct error *error)
 {
-    struct event *event = find(home->library, home, name, error);
+    struct library *library = home->library;
+    struct catalog *outer = library->home;
+    library->home = home;
+    struct event *event = find(library, home, name, error);
+    library->home = outer;
     if (!event && !error->kind)
         fail_unknown(home->library, name, error);
     return event;

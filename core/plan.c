@@ -125,8 +125,11 @@ const struct verdict *plan_check(struct event *event, const struct scope *scope)
         return library_check(event, scope);
     const struct metric *metric = metric_of(event);
     const struct verdict *refusal = metric->fault.refused ? &metric->fault : NULL;
-    for (size_t i = 0; i < metric->event_count && !refusal; i++)
+    event->ignores_scope = false;
+    for (size_t i = 0; i < metric->event_count && !refusal; i++) {
         refusal = library_check(metric->events[i], scope);
+        event->ignores_scope |= metric->events[i]->ignores_scope;
+    }
     return refusal;
 }
 
@@ -137,6 +140,17 @@ const struct assignment *plan_find(const struct pass *pass, const struct event *
             return &pass->items[i];
     }
     return NULL;
+}
+
+uint64_t plan_used_slots(const struct pass *pass, const struct pool *pool)
+{
+    uint64_t used = 0;
+    for (size_t i = 0; i < pass->count; i++) {
+        const struct assignment *item = &pass->items[i];
+        if (item->slot != NO_SLOT && item->placement->pool == pool)
+            used |= (item->placement->width > 1 ? UINT64_C(3) : 1) << item->slot;
+    }
+    return used;
 }
 
 const struct event *plan_find_unplaced(const struct plan *plan)

@@ -26,6 +26,8 @@ const struct verdict *plan_check(struct event *event, const struct scope *scope)
 
 /* An event's first assignment in a pass, or NULL. */
 const struct assignment *plan_find(const struct pass *pass, const struct event *event);
+/* A bit for each slot of a pool that a pass fills. */
+uint64_t plan_used_slots(const struct pass *pass, const struct pool *pool);
 /* An event that fits in no pass at all, or NULL. */
 const struct event *plan_find_unplaced(const struct plan *plan);
 

@@ -6,7 +6,7 @@
 
 #include "core/file.h"
 #include "core/json_file.h"
-#include "core/names.h"
+#include "core/metric.h"
 
 enum { PRESET_VERSION = 1 };
 
@@ -33,7 +33,7 @@ static bool read_text(const struct json_file *file, const char *key, char *text,
     return true;
 }
 
-static bool read_pick(const struct json_file *file, const json_t *entry, struct library *library,
+static bool read_pick(const struct json_file *file, const json_t *entry,
                       struct selection *selection, struct error *error)
 {
     if (json_is_object(entry) && !json_file_check(file, entry, EVENT_FIELDS, error))
@@ -52,15 +52,13 @@ static bool read_pick(const struct json_file *file, const json_t *entry, struct 
     struct pick *pick = NULL;
     if (selection_split_pin(name, &pin, error)) {
         pin = slot ? (int)json_integer_value(slot) : pin;
-        struct event *event = library ? names_find_quickly(library, name, error) : NULL;
-        pick = event ? selection_add(selection, event, pin, error)
-                     : selection_add_missing(selection, name, pin, error);
+        pick = selection_add_missing(selection, name, pin, error);
     }
     free(name);
     if (!pick)
         return json_file_fail(file, entry, error, "%s", error->text);
     const char *label = json_string_value(json_object_get(entry, "label"));
-    if (label && !pick->label)
+    if (label)
         pick->label = text_clean(text_copy(label));
     pick->as_total = json_is_true(json_object_get(entry, "total"));
     pick->has_threshold = json_object_get(entry, "threshold");
@@ -88,8 +86,26 @@ static bool read_arrangement(const struct json_file *file, struct arrangement *a
     return read_text(file, "filter", arrangement->filter, sizeof arrangement->filter, error);
 }
 
-static bool read_setup(const struct json_file *file, struct library *library, struct setup *setup,
-                       struct error *error)
+static bool read_metrics(const struct json_file *file, struct setup *setup, struct error *error)
+{
+    json_t *metrics = json_object_get(file->root, "metrics");
+    if (json_object_size(metrics) > LIMIT_EVENTS_SELECTED)
+        return json_file_fail(file, metrics, error, "past the limit of %d metrics",
+                              LIMIT_EVENTS_SELECTED);
+    const char *name;
+    json_t *formula;
+    json_object_foreach (metrics, name, formula) {
+        if (!json_is_string(formula))
+            return json_file_fail(file, metrics, error, "the formula of %s must be in quotes",
+                                  name);
+        if (!metric_check_definition(name, json_string_value(formula), error))
+            return json_file_fail(file, formula, error, "%s", error->text);
+        setup_define(setup, name, json_string_value(formula));
+    }
+    return true;
+}
+
+static bool read_setup(const struct json_file *file, struct setup *setup, struct error *error)
 {
     const json_t *events = json_object_get(file->root, "events");
     const json_t *interval = json_object_get(file->root, "interval_ms");
@@ -107,13 +123,13 @@ static bool read_setup(const struct json_file *file, struct library *library, st
     if (!read_text(file, "description", setup->description, sizeof setup->description, error) ||
         !read_text(file, "cpus", setup->cpus, sizeof setup->cpus, error) ||
         !read_text(file, "cgroup", setup->cgroup, sizeof setup->cgroup, error) ||
-        !read_arrangement(file, &setup->arrangement, error))
+        !read_metrics(file, setup, error) || !read_arrangement(file, &setup->arrangement, error))
         return false;
     text_clean(setup->description);
     if (!cpu_list_parse(&(struct cpu_list){0}, setup->cpus, error))
         return json_file_fail(file, json_object_get(file->root, "cpus"), error, "%s", error->text);
     for (size_t i = 0; i < json_array_size(events); i++) {
-        if (!read_pick(file, json_array_get(events, i), library, &setup->selection, error))
+        if (!read_pick(file, json_array_get(events, i), &setup->selection, error))
             return false;
     }
     return true;
@@ -126,10 +142,12 @@ bool preset_file_read(const char *path, struct library *library, struct setup *s
     *setup = (struct setup){0};
     if (!json_file_open(&file, path, "preset", PRESET_VERSION, error))
         return false;
-    bool valid = read_setup(&file, library, setup, error);
+    bool valid = read_setup(&file, setup, error);
     json_file_close(&file);
     if (!valid)
         setup_free(setup);
+    else if (library)
+        setup_bind(setup, library);
     return valid;
 }
 
@@ -179,6 +197,12 @@ json_t *preset_file_json(const struct setup *setup)
         json_object_set_new(root, "folded", json_array());
     for (size_t i = 0; i < arrangement->folded_count; i++)
         json_array_append_new(json_object_get(root, "folded"), json_string(arrangement->folded[i]));
+
+    if (setup->metric_count)
+        json_object_set_new(root, "metrics", json_object());
+    for (size_t i = 0; i < setup->metric_count; i++)
+        put_text(json_object_get(root, "metrics"), setup->metrics[i].name,
+                 setup->metrics[i].formula);
 
     json_t *events = json_array();
     for (size_t i = 0; i < setup->selection.count; i++)

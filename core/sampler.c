@@ -132,6 +132,9 @@ static enum value_state judge(const struct channel *channel, const struct readin
                                               [READING_ASLEEP] = VALUE_ASLEEP,
                                               [READING_NOT_SCHEDULED] = VALUE_NOT_SCHEDULED,
                                               [READING_RESET] = VALUE_RESET,
+                                              [READING_SATURATED] = VALUE_SATURATED,
+                                              [READING_INCOMPLETE] = VALUE_INCOMPLETE,
+                                              [READING_PENDING] = VALUE_UNREPORTED,
                                               [READING_FAILED] = VALUE_FAILED,
                                               [READING_ABSENT] = VALUE_ABSENT};
     if (reading->state != READING_MEASURED || kind == EVENT_LEVEL)
@@ -166,7 +169,12 @@ static void take_reading(struct account *account, struct channel *channel,
     struct tally *tallies[] = {&account->total,
                                channel->instance ? &channel->instance->tally : NULL};
     for (size_t i = 0; i < COUNT_OF(tallies) && tallies[i]; i++) {
-        if (state != VALUE_MEASURED)
+        if (state == VALUE_ASLEEP)
+            tally_add_sleep(tallies[i], channel->baseline == BASELINE_KNOWN &&
+                                                totals.whole >= channel->totals.whole
+                                            ? change.whole
+                                            : 0);
+        else if (state != VALUE_MEASURED)
             tally_add_gap(tallies[i], state);
         else if (account->event->kind == EVENT_LEVEL)
             tally_add_level(tallies[i], (int64_t)reading->value);

@@ -99,10 +99,12 @@ bool selection_add_list(struct selection *selection, struct library *library, co
     return empty ? error_set(error, ERROR_USAGE, "the list of events is empty") : valid;
 }
 
+/* A source that needs no privilege may repeat what a better one counts. */
 static bool has_namesake(const struct selection *selection, const struct event *event)
 {
     for (size_t i = 0; i < selection->count; i++) {
-        if (selection->picks[i].event && text_is(selection->picks[i].event->name, event->name))
+        const struct event *other = selection->picks[i].event;
+        if (other && text_is(other->name, event->name) && other->catalog->wins_ties)
             return true;
     }
     return false;
@@ -116,6 +118,7 @@ static void add_by_rank(struct selection *selection, const struct matches *candi
             struct event *event = candidates->events[i];
             struct error error;
             if (event->default_rank == rank && !has_namesake(selection, event) &&
+                !(event->default_for_tasks && scope->kind == SCOPE_SYSTEM) &&
                 !plan_check(event, scope) && !(within_scope && event->ignores_scope) &&
                 plan_admits(selection, event, NO_SLOT, NULL))
                 selection_add(selection, event, NO_SLOT, &error);
@@ -143,6 +146,23 @@ void selection_add_default(struct selection *selection, struct library *library,
     if (!selection->count)
         add_by_rank(selection, &candidates, scope, false);
     matches_free(&candidates);
+}
+
+void selection_bind(struct selection *selection, struct library *library)
+{
+    for (size_t i = 0; i < selection->count; i++) {
+        struct pick *pick = &selection->picks[i];
+        struct error error;
+        struct event *event = pick->event ? NULL : names_find_quickly(library, pick->name, &error);
+        if (event && selection_find(selection, event)) {
+            selection_remove(selection, i--);
+        } else if (event) {
+            library_place(event);
+            free(pick->name);
+            pick->name = text_copy(event->full_name);
+            pick->event = event;
+        }
+    }
 }
 
 struct pick *selection_find(const struct selection *selection, const struct event *event)

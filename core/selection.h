@@ -23,7 +23,7 @@ struct selection {
 /* Picking an event again can only give it a pin. NULL past the limit. */
 struct pick *selection_add(struct selection *selection, struct event *event, int pin,
                            struct error *error);
-/* Keeps a name that this machine lacks. */
+/* Keeps a name without an event. */
 struct pick *selection_add_missing(struct selection *selection, const char *name, int pin,
                                    struct error *error);
 /* Cuts `@SLOT` off the end of a name. Without one the pin is NO_SLOT. */
@@ -34,6 +34,9 @@ bool selection_add_list(struct selection *selection, struct library *library, co
 /* What is worth watching on this machine and can be counted in this scope, as far as it fits. */
 void selection_add_default(struct selection *selection, struct library *library,
                            const struct scope *scope);
+
+/* Looks for the events that are so far kept only by name. */
+void selection_bind(struct selection *selection, struct library *library);
 
 struct pick *selection_find(const struct selection *selection, const struct event *event);
 void selection_remove(struct selection *selection, size_t index);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/clock.h"
+#include "core/derive.h"
 
 struct series *series_new(struct event *event)
 {
@@ -26,6 +27,7 @@ void series_clear(struct series *series)
 void series_free(struct series *series)
 {
     series_clear(series);
+    derive_free(series->derivation);
     free(series);
 }
 

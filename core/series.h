@@ -25,9 +25,10 @@ struct trace {
 struct series {
     struct event *event;
     struct verdict verdict;
-    bool picked;    /* or only needed by a metric */
-    bool held_back; /* refused by the monitor, and never given to a backend */
-    bool wanted;    /* while the monitor sorts out which to keep */
+    bool picked;                   /* or only needed by a metric */
+    bool held_back;                /* refused by the monitor, and never given to a backend */
+    bool wanted;                   /* while the monitor sorts out which to keep */
+    struct derivation *derivation; /* a metric's */
     struct trace whole;
     struct trace *instances;
     size_t instance_count;

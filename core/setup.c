@@ -3,13 +3,42 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/metric.h"
+
 void setup_free(struct setup *setup)
 {
     selection_free(&setup->selection);
     for (size_t i = 0; i < setup->arrangement.folded_count; i++)
         free(setup->arrangement.folded[i]);
     free(setup->arrangement.folded);
+    for (size_t i = 0; i < setup->metric_count; i++) {
+        free(setup->metrics[i].name);
+        free(setup->metrics[i].formula);
+    }
+    free(setup->metrics);
     *setup = (struct setup){0};
+}
+
+void setup_define(struct setup *setup, const char *name, const char *formula)
+{
+    size_t index = 0;
+    while (index < setup->metric_count &&
+           text_compare_folded(setup->metrics[index].name, name) != 0)
+        index++;
+    if (index == setup->metric_count) {
+        setup->metrics = memory_resize(setup->metrics, index + 1, sizeof *setup->metrics);
+        setup->metrics[setup->metric_count++] = (struct definition){text_copy(name), NULL};
+    }
+    free(setup->metrics[index].formula);
+    setup->metrics[index].formula = text_copy(formula);
+}
+
+void setup_bind(struct setup *setup, struct library *library)
+{
+    struct error checked_before;
+    for (size_t i = 0; i < setup->metric_count; i++)
+        metric_define(library, setup->metrics[i].name, setup->metrics[i].formula, &checked_before);
+    selection_bind(&setup->selection, library);
 }
 
 bool setup_get_scope(const struct setup *setup, const char *sysroot, struct scope *scope,

@@ -15,10 +15,16 @@ struct arrangement {
     size_t folded_count;
 };
 
+struct definition {
+    char *name, *formula;
+};
+
 /* Zero-initialise to start. */
 struct setup {
     char description[256];
     struct selection selection;
+    struct definition *metrics; /* the user's own */
+    size_t metric_count;
     unsigned interval_ms; /* 0 if it is not set */
     bool rotate, per_cpu;
     /* The scope as it would be typed, or empty. A process id would not outlast the process. */
@@ -27,6 +33,10 @@ struct setup {
 };
 
 void setup_free(struct setup *setup);
+/* Keeps a metric's definition, in place of any of the same name. */
+void setup_define(struct setup *setup, const char *name, const char *formula);
+/* Defines its metrics in the library, and finds its events there. */
+void setup_bind(struct setup *setup, struct library *library);
 /* The scope that a setup names, checked against this machine. */
 bool setup_get_scope(const struct setup *setup, const char *sysroot, struct scope *scope,
                      struct error *error);

@@ -34,6 +34,12 @@ void tally_add_gap(struct tally *tally, enum value_state why)
     tally->read.gap = why > tally->read.gap ? why : tally->read.gap;
 }
 
+void tally_add_sleep(struct tally *tally, uint64_t whole)
+{
+    tally_add_gap(tally, VALUE_ASLEEP);
+    tally->read.whole += whole;
+}
+
 static double combine_levels(const struct tally *tally, enum event_combine combine)
 {
     if (combine == COMBINE_MAX)
@@ -59,6 +65,11 @@ static void keep_read(struct tally *tally, const struct event *event, uint64_t s
 
 void tally_end_read(struct tally *tally, const struct event *event, uint64_t span_ns)
 {
+    if (tally->read.gap == VALUE_ASLEEP && !tally->read.readings) {
+        tally->frame.whole += tally->read.whole;
+        tally->frame.span_ns += span_ns;
+        tally->frame.covered_ns += (double)span_ns;
+    }
     if (tally->read.gap != VALUE_PENDING)
         tally->frame.gap = tally->read.gap;
     else if (tally->read.enabled_ns && !tally->read.running_ns)

@@ -31,6 +31,8 @@ struct tally {
 void tally_add_change(struct tally *tally, const struct change *change);
 void tally_add_level(struct tally *tally, int64_t level);
 void tally_add_gap(struct tally *tally, enum value_state why);
+/* A sleeping device counts nothing, so in a frame that it is also awake in, this is a true zero. */
+void tally_add_sleep(struct tally *tally, uint64_t whole);
 /* `span_ns` is the time since the read before. */
 void tally_end_read(struct tally *tally, const struct event *event, uint64_t span_ns);
 struct value tally_end_frame(struct tally *tally, const struct event *event, uint64_t interval_ns);

@@ -76,6 +76,28 @@ int text_compare_folded(const char *a, const char *b)
     return (unsigned char)text_fold(*a) - (unsigned char)text_fold(*b);
 }
 
+static bool has_word(const char *text, const char *word, size_t length)
+{
+    for (; *text; text++) {
+        size_t same = 0;
+        while (same < length && text_fold(text[same]) == text_fold(word[same]))
+            same++;
+        if (same == length)
+            return true;
+    }
+    return false;
+}
+
+bool text_has_words(const char *text, const char *words)
+{
+    for (size_t length; *(words += strspn(words, " ")); words += length) {
+        length = strcspn(words, " ");
+        if (!has_word(text, words, length))
+            return false;
+    }
+    return true;
+}
+
 char *text_trim(char *text)
 {
     const char *start = text + strspn(text, WHITE_SPACE);

@@ -26,6 +26,9 @@ bool text_ends_with(const char *text, const char *end);
 char text_fold(char letter);
 int text_compare_folded(const char *a, const char *b);
 
+/* Whether each of the blank-separated words occurs in the text, in any letter case. */
+bool text_has_words(const char *text, const char *words);
+
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);
 /* Makes one line of printable UTF-8, in place: white space becomes blanks and the rest '?'. */

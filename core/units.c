@@ -73,6 +73,12 @@ void units_format_short(double value, const char *unit, char *text, size_t size)
     snprintf(text, size, "%s%.1s", quantity.number, quantity.prefix);
 }
 
+void units_format_round(double value, const char *unit, char *text, size_t size)
+{
+    const char *prefix = reduce(&value, unit);
+    snprintf(text, size, "%.3g%.1s", value + 0.0, prefix);
+}
+
 void units_format_duration(double seconds, char *text, size_t size)
 {
     long whole = lround(seconds);

@@ -14,6 +14,8 @@ struct quantity {
 struct quantity units_format(double value, const char *unit);
 /* "4.31k", for where the unit is already in sight. */
 void units_format_short(double value, const char *unit, char *text, size_t size);
+/* "5k", for a round number on a scale. */
+void units_format_round(double value, const char *unit, char *text, size_t size);
 /* "250 ms", "1 s", "2 min 30 s". */
 void units_format_duration(double seconds, char *text, size_t size);
 

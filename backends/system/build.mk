@@ -15,6 +15,3 @@ libcountertop_a_SOURCES += \
 libsupport_a_SOURCES += tests/unit/system_rig.c tests/unit/system_rig.h
 test_programs += tests/unit/system_procfs tests/unit/system_devices tests/unit/system_sensors \
 	tests/unit/system_kernel
-
-libcountertop_a_SOURCES += core/formula.c core/formula.h core/formula_parse.c core/formula_program.h
-test_programs += tests/unit/formula
