@@ -43,12 +43,16 @@ include backends/adreno/build.mk
 include backends/drm/build.mk
 include backends/mali/build.mk
 include tui/build.mk
+include tui/sweep/build.mk
+include tui/processes/build.mk
 include cli/build.mk
 include tests/build.mk
 include tests/devices/build.mk
 include tests/devices/mali/build.mk
 include tests/lab/build.mk
 include core/survey/build.mk
+include core/stream/build.mk
+include cli/serve/build.mk
 
 # The program looks for its data in share/ beside itself before it looks where it is installed.
 all-local:

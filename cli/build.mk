@@ -1,7 +1,9 @@
 libcountertop_a_SOURCES += \
+	cli/agent.c \
 	cli/catalog.c \
 	cli/commands.h \
 	cli/doctor.c \
+	cli/export.c \
 	cli/launch.c cli/launch.h \
 	cli/list.c \
 	cli/options.c cli/options.h \
@@ -9,7 +11,10 @@ libcountertop_a_SOURCES += \
 	cli/perf_command.c cli/perf_command.h \
 	cli/plan.c \
 	cli/preset.c \
+	cli/record.c \
+	cli/replay.c \
 	cli/screen.c \
+	cli/serve.c \
 	cli/session.c cli/session.h \
 	cli/stat.c \
 	cli/sweep.c \

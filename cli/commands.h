@@ -11,6 +11,11 @@ int command_stat(const struct options *options);
 int command_preset(const struct options *options);
 int command_catalog(const struct options *options);
 int command_sweep(const struct options *options);
+int command_record(const struct options *options);
+int command_replay(const struct options *options);
+int command_export(const struct options *options);
+int command_serve(const struct options *options);
+int command_agent(const struct options *options);
 int command_doctor(const struct options *options);
 
 #endif

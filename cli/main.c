@@ -23,6 +23,11 @@ static const struct command COMMANDS[] = {
      "list | add PATH... | remove NAME | check PATH...", NULL},
     {"sweep", command_sweep, true, true, true, "[WORDS...] [-- COMMAND]",
      "rank events by what changed"},
+    {"record", command_record, false, true, false, "-o FILE [-- COMMAND]", "write a recording"},
+    {"replay", command_replay, true, false, true, "FILE", "open a recording on the screen"},
+    {"export", command_export, true, false, true, "FILE", "a recording as csv, json or trace"},
+    {"serve", command_serve, false, false, false, "", "offer values to Prometheus"},
+    {"agent", command_agent, false, false, false, "", "the far end of --host"},
     {"doctor", command_doctor, false, false, false, "", "what can be counted here, and the fix"},
 };
 
@@ -58,6 +63,8 @@ static bool check_usage(const struct command *command, const struct options *opt
         return error_set(error, ERROR_USAGE, "%s runs no command", command->name);
     if (options->format == FORMAT_CSV && !command->writes_csv)
         return error_set(error, ERROR_USAGE, "%s writes a table or JSON, not CSV", command->name);
+    if (options->format == FORMAT_TRACE && command->run != command_export)
+        return error_set(error, ERROR_USAGE, "only export writes a trace");
     return true;
 }
 

@@ -40,8 +40,8 @@ static const struct option_row ROWS[] = {
     {"cgroup", 'G', "CGROUP", OPTION_TEXT, AT(cgroup), "count a cgroup"},
     {"per-cpu", 'A', NULL, OPTION_FLAG, AT(per_cpu), "split by CPU, package or device"},
     {"rotate", 0, NULL, OPTION_FLAG, AT(rotate), "take turns if the events do not all fit"},
-    {"force", 0, NULL, OPTION_FLAG, AT(force), "replace an existing preset"},
-    {"format", 0, "FORMAT", OPTION_FORMAT, 0, "table, csv or json"},
+    {"force", 0, NULL, OPTION_FLAG, AT(force), "replace an existing preset or recording"},
+    {"format", 0, "FORMAT", OPTION_FORMAT, 0, "table, csv or json; with export also trace"},
     {"json", 0, NULL, OPTION_FORMAT, 0, "short for --format json"},
     {"output", 'o', "FILE", OPTION_TEXT, AT(output), "write the results to FILE"},
     {"perf", 0, NULL, OPTION_FLAG, AT(as_perf), "with plan: print a perf stat command"},
@@ -50,6 +50,11 @@ static const struct option_row ROWS[] = {
     {"dev-mem", 0, NULL, OPTION_FLAG, AT(machine.dev_mem), "allow mapping a GPU's registers"},
     {"theme", 0, "NAME", OPTION_TEXT, AT(theme), "the screen's colours"},
     {"ascii", 0, NULL, OPTION_FLAG, AT(ascii), "draw with ASCII only"},
+    {"record", 0, "FILE", OPTION_TEXT, AT(record), "record while watching"},
+    {"host", 0, "DEST", OPTION_TEXT, AT(host), "count on another machine, through ssh"},
+    {"via", 0, "COMMAND", OPTION_TEXT, AT(via), "reach it another way, such as 'adb shell'"},
+    {"listen", 0, "ADDR:PORT", OPTION_TEXT, AT(listen), "with serve: where to listen"},
+    {"plugin", 0, "FILE", OPTION_WORDS, AT(plugins), "load another backend"},
     {"help", 'h', NULL, OPTION_FLAG, AT(help), "show this help"},
     {"version", 'V', NULL, OPTION_FLAG, AT(version), "show the version"},
 };
@@ -80,8 +85,10 @@ static void words_add(struct words *words, const char *word)
 
 static bool set_format(struct options *options, const char *name, struct error *error)
 {
-    static const char *const names[] = {
-        [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
+    static const char *const names[] = {[FORMAT_TABLE] = "table",
+                                        [FORMAT_CSV] = "csv",
+                                        [FORMAT_JSON] = "json",
+                                        [FORMAT_TRACE] = "trace"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (text_compare_folded(name, names[i]) == 0) {
             options->format = (enum output_format)i;
@@ -89,7 +96,8 @@ static bool set_format(struct options *options, const char *name, struct error *
             return true;
         }
     }
-    return error_set(error, ERROR_USAGE, "--format takes table, csv or json, not '%s'", name);
+    return error_set(error, ERROR_USAGE, "--format takes table, csv, json or trace, not '%s'",
+                     name);
 }
 
 static bool set_option(struct options *options, const struct option_row *row, const char *value,
@@ -180,4 +188,5 @@ void options_free(struct options *options)
     free(options->events.items);
     free(options->metrics.items);
     free(options->catalogs.items);
+    free(options->plugins.items);
 }

@@ -7,7 +7,7 @@
 
 #include "core/backend.h"
 
-enum output_format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON };
+enum output_format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_TRACE };
 
 /* They point into argv. */
 struct words {
@@ -30,6 +30,8 @@ struct options {
     bool has_format;
     const char *output;
     const char *theme;
+    const char *record, *host, *via, *listen;
+    struct words plugins;
     struct machine machine;
 };
 

@@ -1,18 +1,50 @@
 #include "cli/session.h"
 
+#include <stdlib.h>
+
 #include "backends/table.h"
 #include "catalogs/reader.h"
 #include "cli/output.h"
+#include "core/local.h"
+#include "core/metric.h"
 #include "core/presets.h"
 
-struct library *session_open_library(const struct options *options, struct error *error)
+static struct library *open_library(const struct machine *machine, const struct words *catalogs,
+                                    struct error *error)
 {
-    struct library *library = library_new(&options->machine, backend_table, &catalogs_reader);
-    if (!options->catalogs.count ||
-        library_restrict(library, options->catalogs.items, options->catalogs.count, error))
+    struct library *library = library_new(machine, backend_table, &catalogs_reader);
+    if (!catalogs->count || library_restrict(library, catalogs->items, catalogs->count, error))
         return library;
     library_free(library);
     return NULL;
+}
+
+struct library *session_open_library(const struct options *options, struct error *error)
+{
+    return open_library(&options->machine, &options->catalogs, error);
+}
+
+/* All are defined before any is checked, as one may use a later one. */
+static bool select_events(struct session *session, const struct options *options,
+                          struct error *error)
+{
+    struct setup *setup = &session->setup;
+    struct event **metrics = memory_new(options->metrics.count, sizeof *metrics);
+    bool valid = true;
+    for (size_t i = 0; valid && i < options->metrics.count; i++) {
+        metrics[i] = metric_define_typed(session->library, options->metrics.items[i], false, error);
+        valid = metrics[i];
+        if (valid)
+            setup_define(setup, metrics[i]->name, metrics[i]->formula);
+    }
+    for (size_t i = 0; valid && i < options->events.count; i++)
+        valid = selection_add_list(&setup->selection, session->library, options->events.items[i],
+                                   error);
+    for (size_t i = 0; valid && i < options->metrics.count; i++)
+        valid = metric_check(metrics[i], error) &&
+                selection_add(&setup->selection, metrics[i], NO_SLOT, error);
+    free(metrics);
+    return valid;
 }
 
 static bool choose_scope(struct session *session, const struct options *options,
@@ -44,7 +76,8 @@ static bool choose_scope(struct session *session, const struct options *options,
 static bool open_session(struct session *session, const struct options *options,
                          struct error *error)
 {
-    *session = (struct session){.library = session_open_library(options, error)};
+    *session = (struct session){.machine = options->machine};
+    session->library = open_library(&session->machine, &options->catalogs, error);
     struct setup *setup = &session->setup;
     if (!session->library ||
         (options->preset && !presets_open(options->preset, session->library, setup, error)) ||
@@ -54,12 +87,7 @@ static bool open_session(struct session *session, const struct options *options,
     setup->interval_ms = options->interval_ms ? options->interval_ms : setup->interval_ms;
     setup->rotate |= options->rotate;
     setup->per_cpu |= options->per_cpu;
-    for (size_t i = 0; i < options->events.count; i++) {
-        if (!selection_add_list(&setup->selection, session->library, options->events.items[i],
-                                error))
-            return false;
-    }
-    return true;
+    return select_events(session, options, error);
 }
 
 int session_run(const struct options *options,
@@ -78,6 +106,17 @@ void session_select_default(struct session *session, const struct options *optio
 {
     if (!options->preset && !session->setup.selection.count)
         selection_add_default(&session->setup.selection, session->library, &session->scope);
+}
+
+struct monitor *session_make_monitor(struct session *session, const struct options *options,
+                                     const struct launch *launch)
+{
+    if (launch && session->scope.kind == SCOPE_COMMAND) {
+        session->scope.pid = launch->pid;
+        session->scope.before_exec = true;
+    }
+    session_select_default(session, options);
+    return monitor_new(session->library, local_source(), &session->setup, &session->scope);
 }
 
 bool session_check_plan(const struct plan *plan, bool rotate, struct error *error)

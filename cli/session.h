@@ -2,11 +2,12 @@
 #ifndef CLI_SESSION_H
 #define CLI_SESSION_H
 
+#include "cli/launch.h"
 #include "cli/options.h"
-#include "core/plan.h"
-#include "core/setup.h"
+#include "core/monitor.h"
 
 struct session {
+    struct machine machine;
     struct library *library;
     struct setup setup;
     struct scope scope;
@@ -19,6 +20,10 @@ int session_run(const struct options *options,
                 int (*command)(struct session *session, const struct options *options));
 /* Selects this machine's default, unless the options have named a selection. */
 void session_select_default(struct session *session, const struct options *options);
+
+/* A monitor of this machine that takes the session's setup over. `launch` may be NULL. */
+struct monitor *session_make_monitor(struct session *session, const struct options *options,
+                                     const struct launch *launch) NEVER_NULL;
 
 /* Fails with ERROR_CONFLICT if the plan cannot be counted, by rotating if that is allowed. */
 bool session_check_plan(const struct plan *plan, bool rotate, struct error *error);

@@ -7,7 +7,6 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "cli/values.h"
-#include "core/local.h"
 
 static struct monitor *volatile monitor_to_wake;
 static volatile sig_atomic_t stop_signal;
@@ -50,6 +49,8 @@ static size_t note_verdicts(const struct monitor *monitor)
     const struct selection *selection = &monitor->setup.selection;
     size_t counted = 0;
     session_note_missing(selection);
+    if (!selection->count)
+        output_note("there is nothing to count; name events with -e, or see `countertop doctor`");
     for (size_t i = 0; i < selection->count; i++) {
         const struct series *series = monitor->rows[i];
         counted += series && !series->verdict.refused;
@@ -74,11 +75,25 @@ static size_t note_verdicts(const struct monitor *monitor)
     return counted;
 }
 
+/* Says it once, and returns whether it has. */
+static bool note_unscheduled(const struct monitor *monitor)
+{
+    for (size_t i = 0; i < monitor->setup.selection.count; i++) {
+        const struct series *series = monitor->rows[i];
+        if (series && series->whole.live.value.state == VALUE_NOT_SCHEDULED) {
+            output_note("%s was not scheduled: %s", series->event->full_name,
+                        VALUE_NOT_SCHEDULED_CAUSE);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* True if the command was cut short because enough samples had been taken. */
 static bool sample(struct monitor *monitor, struct launch *launch, struct values_writer *writer,
                    FILE *out, uint64_t count)
 {
-    for (;;) {
+    for (bool noted = false;;) {
         /* The command decides what a signal means, and its end is ours. */
         if (stop_signal && launch && !launch->ended)
             kill(launch->pid, stop_signal);
@@ -90,6 +105,7 @@ static bool sample(struct monitor *monitor, struct launch *launch, struct values
             monitor_cut(monitor);
         else if (monitor_step(monitor) != STEP_FRAME)
             continue;
+        noted = noted || note_unscheduled(monitor);
         values_write(writer);
         if (fflush(out) != 0 || last || monitor->frame_count == count)
             return !last;
@@ -126,19 +142,9 @@ static int stat_selection(struct session *session, const struct options *options
                           struct launch *launch)
 {
     struct error error;
-    if (launch && session->scope.kind == SCOPE_COMMAND) {
-        session->scope.pid = launch->pid;
-        session->scope.before_exec = true;
-    }
-    session_select_default(session, options);
-    if (!session->setup.selection.count) {
-        output_note("there is nothing to count; name events with -e, or see `countertop doctor`");
-        return ERROR_FAILED;
-    }
     if (!session_check_fit(session, &error))
         return output_error(&error);
-    struct monitor *monitor =
-        monitor_new(session->library, local_source(), &session->setup, &session->scope);
+    struct monitor *monitor = session_make_monitor(session, options, launch);
     monitor->only_total = launch && !options->interval_ms && !options->count;
     int status = count_and_write(monitor, launch, options);
     monitor_to_wake = NULL;

@@ -1,6 +1,7 @@
 libsupport_a_SOURCES += \
 	tests/support/run.c tests/support/run.h \
 	tests/support/sandbox.c tests/support/sandbox.h \
+	tests/support/terminal.c tests/support/terminal.h \
 	tests/support/testing.c tests/support/testing.h
 AM_CPPFLAGS += -DSOURCE_FOLDER='"$(abs_top_srcdir)"' -DBUILD_FOLDER='"$(abs_top_builddir)"'
 

@@ -1,0 +1,158 @@
+#include "tui/chrome.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+#include "core/units.h"
+
+enum { NARROWEST = 40, LOWEST = 10, MOST_MESSAGE_ROWS = 3 };
+
+static void add_fact(struct pen *pen, enum role role, const char *text)
+{
+    pen_format(pen, ROLE_BORDER, " %s ", pen->canvas->glyphs->dot);
+    pen_text(pen, role, text);
+}
+
+static void draw_devices(const struct library *library, struct pen *pen)
+{
+    for (size_t i = 0; i < library->catalog_count && library->catalogs[i]->device; i++) {
+        const struct device *device = library->catalogs[i]->device;
+        size_t first = 0;
+        while (!text_is(library->catalogs[first]->device->title, device->title))
+            first++;
+        if (first == i && device->title)
+            add_fact(pen, ROLE_TEXT, device->title);
+    }
+}
+
+static void draw_ending(const struct screen *screen, struct pen *pen)
+{
+    siginfo_t child = {0};
+    char text[64] = "";
+    if (screen->options.command_pid)
+        waitid(P_PID, (id_t)screen->options.command_pid, &child, WEXITED | WNOHANG | WNOWAIT);
+    if (child.si_pid)
+        text_append(text, sizeof text,
+                    child.si_code == CLD_EXITED ? "command exited with %d"
+                                                : "command ended by signal %d",
+                    child.si_status);
+    else if (scope_has_ended(&screen->monitor->scope))
+        text_append(text, sizeof text, "it has exited");
+    if (*text)
+        add_fact(pen, ROLE_WARNING, text);
+}
+
+static void draw_status(struct screen *screen, struct pen *pen)
+{
+    const struct monitor *monitor = screen->monitor;
+    char text[512] = "";
+    text_append(text, sizeof text, "%s%s%s ", *screen->preset ? " preset: " : "", screen->preset,
+                !screen->changed  ? ""
+                : *screen->preset ? "*"
+                                  : " not saved");
+    struct pen right = pen_split_right(pen, clamp(text_width(text), 0, pen_room(pen) / 3));
+    pen_text(&right, screen->changed ? ROLE_ESTIMATE : ROLE_DIM, text);
+
+    pen_text(pen, ROLE_TITLE, " countertop");
+    if (monitor->paused)
+        add_fact(pen, ROLE_ALERT, " paused ");
+    scope_describe(&monitor->scope, text, sizeof text);
+    add_fact(pen, ROLE_TEXT, text);
+    draw_ending(screen, pen);
+    units_format_duration(monitor_interval_ms(monitor) / 1000.0, text, sizeof text);
+    add_fact(pen, ROLE_TEXT, text);
+    snprintf(text, sizeof text, "rotating %zu passes", monitor->plan.passes.count);
+    if (!monitor->plan.fits)
+        add_fact(pen, monitor->setup.rotate ? ROLE_ESTIMATE : ROLE_WARNING,
+                 monitor->setup.rotate ? text : "does not fit");
+    draw_devices(monitor->library, pen);
+}
+
+static void draw_tabs(struct screen *screen, struct rect row)
+{
+    struct pen pen = pen_in(&screen->canvas, row);
+    enum view_id current = screen->view < VIEW_TABS ? screen->view : VIEW_LIVE;
+    for (enum view_id id = 0; id < VIEW_TABS; id++) {
+        int start = pen.x;
+        pen_format(&pen, id == current ? ROLE_TAB : ROLE_KEY, " %d ", id + 1);
+        if (id == current || row.width >= 60)
+            pen_format(&pen, id == current ? ROLE_TAB : ROLE_TEXT, "%s ", screen_view(id)->name);
+        canvas_add_hotspot(pen.canvas, (struct rect){row.y, start, 1, pen.x - start}, ACTION_VIEW,
+                           id);
+    }
+    pen_split(&pen, 1);
+    pen_repeat(&pen, ROLE_BORDER, pen.canvas->glyphs->across, pen_room(&pen));
+}
+
+static int key_width(const struct binding *binding)
+{
+    return (int)strcspn(binding->shown, " ") + text_width(binding->footer) + 3;
+}
+
+/* Help and quit lead, then the view's first keys, the other global ones, and the view's rest. */
+static int footer_rank(const struct binding *binding, enum context context, int *own_seen)
+{
+    if (!binding->footer)
+        return -1;
+    if (binding->context == context)
+        return ++*own_seen <= (context == CONTEXT_LIVE ? 2 : 4) ? 1 : 3;
+    if (binding->context != CONTEXT_GLOBAL || !keys_has_global(context))
+        return -1;
+    return binding->action == ACTION_HELP || binding->action == ACTION_QUIT ? 0 : 2;
+}
+
+static void draw_footer(struct screen *screen, struct rect row)
+{
+    struct pen pen = pen_in(&screen->canvas, row);
+    enum context context = screen_context(screen);
+    for (int rank = 0; rank <= 3; rank++) {
+        int own_seen = 0;
+        for (size_t i = 0; i < key_binding_count; i++) {
+            const struct binding *binding = &key_bindings[i];
+            if (footer_rank(binding, context, &own_seen) != rank ||
+                key_width(binding) - 1 > pen_room(&pen))
+                continue;
+            canvas_add_hotspot(pen.canvas, (struct rect){row.y, pen.x, 1, key_width(binding)},
+                               binding->action, 0);
+            pen_format(&pen, ROLE_KEY, " %.*s", (int)strcspn(binding->shown, " "), binding->shown);
+            pen_format(&pen, ROLE_TEXT, " %s", binding->footer);
+            pen_split(&pen, 1);
+        }
+    }
+}
+
+static void draw_message(struct canvas *canvas, struct rect *area, enum role role, const char *text)
+{
+    int height = clamp(pen_paragraph_height(text, area->width - 2), 0, MOST_MESSAGE_ROWS);
+    struct rect rows = rect_take_bottom(area, height);
+    rect_take_left(&rows, 1);
+    rect_take_right(&rows, 1);
+    pen_paragraph(canvas, &rows, role, text);
+}
+
+void chrome_draw(struct screen *screen)
+{
+    struct canvas *canvas = &screen->canvas;
+    struct rect area = canvas_begin(canvas);
+    if (area.width < NARROWEST || area.height < LOWEST) {
+        char text[96];
+        snprintf(text, sizeof text, "Too small: %dx%d.\nNeeds %dx%d.\nq quits.", area.width,
+                 area.height, NARROWEST, LOWEST);
+        pen_paragraph(canvas, &area, ROLE_WARNING, text);
+        return;
+    }
+    struct pen top = pen_in(canvas, rect_take_top(&area, 1));
+    draw_status(screen, &top);
+    draw_tabs(screen, rect_take_top(&area, 1));
+    struct rect footer = rect_take_bottom(&area, 1);
+    if (*screen->message)
+        draw_message(canvas, &area, screen->message_role, screen->message);
+    else if (screen->view == VIEW_LIVE)
+        draw_message(canvas, &area, ROLE_WARNING, screen->notice);
+    screen_view(screen->view)->draw(screen, area);
+    if (screen->dialog) {
+        canvas->hotspot_count = 0;
+        dialog_draw(screen, area);
+    }
+    draw_footer(screen, footer);
+}

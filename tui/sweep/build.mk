@@ -1,0 +1,1 @@
+libcountertop_a_SOURCES += tui/sweep/view.c

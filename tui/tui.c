@@ -1,0 +1,153 @@
+/* The main loop: keys in, pictures out. */
+#include "tui/tui.h"
+
+#include <stdlib.h>
+
+#include "core/clock.h"
+#include "tui/actions.h"
+#include "tui/chrome.h"
+#include "tui/look.h"
+#include "tui/preset_dialogs.h"
+#include "tui/scope_dialogs.h"
+#include "tui/terminal.h"
+
+/* Drawing costs ten times what sampling does, so it has a rate of its own. */
+#define SHORTEST_FRAME_NS (66 * NS_PER_MS)
+
+enum { WHEEL_ROWS = 3, MOST_KEYS_IN_A_PICTURE = 256 };
+
+static void refresh_view(struct screen *screen)
+{
+    if (screen_view(screen->view)->update)
+        screen_view(screen->view)->update(screen);
+}
+
+static void dispatch(struct screen *screen, struct input input)
+{
+    refresh_view(screen);
+    if (input.action == ACTION_NONE)
+        return;
+    if (screen->dialog && input.action != ACTION_QUIT)
+        dialog_handle(screen, input);
+    else if (screen->dialog || !screen_view(screen->view)->handle(screen, input))
+        actions_handle(screen, input);
+}
+
+static void take_key(struct screen *screen, uint32_t key)
+{
+    struct field *field = screen_field(screen);
+    if (field && field_edit(field, key)) {
+        dispatch(screen, (struct input){.action = ACTION_EDITED});
+        return;
+    }
+    struct input input = keys_find(screen_context(screen), key);
+    /* F10 quits from anywhere, since it is no letter that could be meant as text. */
+    if (!input.action && key == FUNCTION_KEY + KEY_F(10))
+        input.action = ACTION_QUIT;
+    dispatch(screen, input);
+}
+
+static void take_stroke(struct screen *screen, struct keystroke stroke)
+{
+    if (stroke.kind == STROKE_KEY &&
+        (stroke.key == FUNCTION_KEY + KEY_RESIZE || stroke.key == FUNCTION_KEY + KEY_MOUSE))
+        return;
+    screen->message[0] = '\0';
+    if (stroke.kind == STROKE_KEY) {
+        take_key(screen, stroke.key);
+    } else if (stroke.kind == STROKE_CLICK) {
+        struct input input = canvas_find_hotspot(&screen->canvas, stroke.y, stroke.x);
+        input.x = stroke.x;
+        dispatch(screen, input);
+    } else {
+        for (int row = 0; row < WHEEL_ROWS; row++)
+            dispatch(
+                screen,
+                (struct input){.action = stroke.kind == STROKE_WHEEL_UP ? ACTION_UP : ACTION_DOWN});
+    }
+}
+
+static void draw(struct screen *screen)
+{
+    refresh_view(screen);
+    scope_dialogs_ask_dev_mem(screen);
+    chrome_draw(screen);
+    refresh();
+}
+
+/* True if there were any. A click refers to the picture, so one is drawn before the next is read.
+ */
+static bool take_strokes(struct screen *screen, bool *more)
+{
+    for (int count = 0; count < MOST_KEYS_IN_A_PICTURE && !screen->quitting; count++) {
+        struct keystroke stroke = terminal_read();
+        *more = stroke.kind != STROKE_NONE;
+        if (!*more)
+            return count > 0;
+        if (stroke.kind == STROKE_CLICK && count > 0)
+            draw(screen);
+        take_stroke(screen, stroke);
+    }
+    return true;
+}
+
+static void loop(struct screen *screen)
+{
+    int news_fd = monitor_run_in_background(screen->monitor);
+    uint64_t drawn_ns = 0;
+    bool stale = true;
+    bool more_keys = false;
+    while (!screen->quitting && !terminal_stop_signal()) {
+        uint64_t since_ns = clock_now_ns() - drawn_ns;
+        bool resting = since_ns < SHORTEST_FRAME_NS;
+        if (stale && !resting) {
+            monitor_take_news(screen->monitor);
+            draw(screen);
+            drawn_ns = clock_now_ns();
+            stale = false;
+        }
+        const struct view *view = screen_view(screen->view);
+        int timeout_ms = more_keys        ? 0
+                         : stale          ? (int)((SHORTEST_FRAME_NS - since_ns) / NS_PER_MS) + 1
+                         : view->patience ? view->patience(screen)
+                                          : -1;
+        terminal_wait(stale ? -1 : news_fd, timeout_ms);
+        stale = true;
+        if (!terminal_stop_signal() && take_strokes(screen, &more_keys))
+            drawn_ns = 0;
+    }
+}
+
+bool tui_run(struct monitor *monitor, const struct tui_options *options, int *stop_signal,
+             struct error *error)
+{
+    struct screen screen = {.monitor = monitor, .options = *options};
+    if (!terminal_open(error))
+        return false;
+    for (enum view_id id = 0; id < VIEW_COUNT; id++) {
+        if (screen_view(id)->create)
+            screen_view(id)->create(&screen);
+    }
+    screen_mark_saved(&screen, options->preset ? options->preset : "");
+    if (options->unsaved) {
+        screen.saved_setup[0] = '\0';
+        screen.changed = true;
+    }
+    scope_dialogs_explain_refusal(&screen);
+    preset_dialogs_offer_unsaved(&screen);
+    look_start(&screen);
+
+    loop(&screen);
+
+    bool kept = preset_dialogs_keep_unsaved(&screen, error);
+    *stop_signal = terminal_stop_signal();
+    terminal_close();
+    dialog_close(&screen);
+    for (enum view_id id = 0; id < VIEW_COUNT; id++) {
+        if (screen_view(id)->destroy)
+            screen_view(id)->destroy(&screen);
+    }
+    canvas_free(&screen.canvas);
+    free(screen.saved_setup);
+    return kept;
+}
