@@ -1,17 +1,92 @@
-/* Not written yet: it finds nothing. */
+/* Qualcomm Adreno GPUs under the msm driver. */
 #include "backends/adreno/adreno.h"
 
 #include <stdlib.h>
 
+#include "backends/adreno/complete.h"
+#include "backends/adreno/counters.h"
+#include "backends/adreno/doctor.h"
+
+struct driver {
+    const struct machine *machine;
+    struct adreno_gpus gpus;
+};
+
 static struct driver *probe(const struct machine *machine, struct library *library)
 {
-    (void)machine, (void)library;
-    return memory_new(1, 1);
+    (void)library;
+    struct driver *driver = memory_new(1, sizeof *driver);
+    *driver = (struct driver){machine, adreno_gpus_find(machine)};
+    return driver;
 }
 
 static void release(struct driver *driver)
 {
+    free(driver->gpus.items);
     free(driver);
 }
 
-const struct backend adreno_backend = {.name = "adreno", .probe = probe, .release = release};
+static const struct adreno_gpu *gpu_of(const struct driver *driver, const struct device *device)
+{
+    return device ? &driver->gpus.items[device->index] : NULL;
+}
+
+static const struct device *bind(struct driver *driver, struct catalog *catalog)
+{
+    unsigned generation = adreno_catalog_generation(catalog);
+    for (size_t i = 0; generation && i < driver->gpus.count; i++) {
+        struct adreno_gpu *gpu = &driver->gpus.items[i];
+        if (gpu->chip.generation == generation) {
+            gpu->has_catalog = true;
+            return &gpu->device;
+        }
+    }
+    return NULL;
+}
+
+static void complete(struct driver *driver, struct catalog *catalog)
+{
+    adreno_complete(catalog, gpu_of(driver, catalog->device));
+}
+
+static bool constant(struct driver *driver, const struct catalog *catalog, const char *name,
+                     double *value)
+{
+    const struct adreno_gpu *gpu = gpu_of(driver, catalog->device);
+    bool is_clock = text_is(name, "max_clock");
+    if (!gpu || (!is_clock && !text_is(name, "shader_cores")))
+        return false;
+    *value = is_clock ? (double)gpu->max_hz : gpu->chip.shader_cores;
+    return *value > 0;
+}
+
+static void check(struct driver *driver, const struct event *event, const struct scope *scope,
+                  struct verdict *verdict)
+{
+    (void)scope;
+    adreno_check(gpu_of(driver, event->catalog->device), driver->machine, event, verdict);
+}
+
+static void diagnose(struct driver *driver, struct report *report)
+{
+    for (size_t i = 0; i < driver->gpus.count; i++)
+        adreno_diagnose(&driver->gpus.items[i], driver->machine, report);
+}
+
+static struct counters *open_batch(const struct driver *driver, const struct batch *batch,
+                                   struct verdict *verdicts)
+{
+    return adreno_counters_open(gpu_of(driver, batch->device), driver->machine, batch, verdicts);
+}
+
+const struct backend adreno_backend = {.name = "adreno",
+                                       .probe = probe,
+                                       .release = release,
+                                       .bind = bind,
+                                       .complete = complete,
+                                       .constant = constant,
+                                       .check = check,
+                                       .diagnose = diagnose,
+                                       .open = open_batch,
+                                       .read = adreno_counters_read,
+                                       .close = adreno_counters_close};

@@ -1,0 +1,25 @@
+/* What an Adreno's ids say about it. */
+#ifndef BACKENDS_ADRENO_CHIP_H
+#define BACKENDS_ADRENO_CHIP_H
+
+#include "core/catalog.h"
+
+struct adreno_chip {
+    uint32_t id;
+    unsigned generation;   /* 6 for a6xx; 0 if unknown */
+    unsigned shader_cores; /* 0 if unknown */
+    char name[32];         /* "Adreno 630" */
+};
+
+/* From the driver's GPU_ID and CHIP_ID. */
+struct adreno_chip adreno_chip_identify(uint64_t gpu_id, uint64_t chip_id);
+
+/* How many units add their cycles up in a countable. */
+struct adreno_units {
+    unsigned count;
+    bool is_certain; /* or else there may be more */
+};
+
+struct adreno_units adreno_chip_units(const struct adreno_chip *chip, const struct event *event);
+
+#endif

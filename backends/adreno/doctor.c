@@ -1,0 +1,80 @@
+#include "backends/adreno/doctor.h"
+
+#include <inttypes.h>
+
+#include "backends/adreno/counters.h"
+#include "backends/adreno/window.h"
+
+static const char SUBJECT[] = "adreno";
+
+static void describe_chip(const struct adreno_gpu *gpu, struct report *report)
+{
+    const struct adreno_chip *chip = &gpu->chip;
+    char text[512] = "";
+    text_append(text, sizeof text, "%s at %s: chip id 0x%08" PRIx32 ", up to %" PRIu64 " MHz, ",
+                gpu->title, gpu->node, chip->id, gpu->max_hz / 1000000);
+    if (chip->shader_cores)
+        text_append(text, sizeof text, "%u shader core%s, ", chip->shader_cores,
+                    text_plural(chip->shader_cores));
+    text_append(text, sizeof text, "msm %s", gpu->driver_version);
+    report_add(report, FINDING_GOOD, SUBJECT, text, NULL);
+    if (!chip->shader_cores && chip->generation >= 5)
+        report_add(report, FINDING_LIMITED, SUBJECT,
+                   "this chip's number of shader cores is not known, so their cycles are summed "
+                   "and some metrics are left out",
+                   NULL);
+}
+
+static void ask_for_catalog(const struct adreno_gpu *gpu, struct report *report)
+{
+    unsigned generation = gpu->chip.generation;
+    char fix[256] = "";
+    if (generation)
+        text_append(fix, sizeof fix,
+                    "countertop catalog add "
+                    "LINUX/drivers/gpu/drm/msm/registers/adreno/a%uxx_perfcntrs.json",
+                    generation);
+    else
+        text_append(fix, sizeof fix,
+                    "its generation is unknown too: add the chip id to backends/adreno/chip.c, "
+                    "and then its a*xx_perfcntrs.json with `countertop catalog add`");
+    report_add(report, FINDING_MISSING, SUBJECT, "no catalog is bound to this GPU", fix);
+}
+
+static void describe_registers(const struct adreno_gpu *gpu, struct report *report)
+{
+    struct adreno_window window;
+    struct verdict verdict = {0};
+    if (!adreno_window_find(&window, &verdict)) {
+        report_add(report, FINDING_MISSING, SUBJECT, verdict.reason, verdict.fix);
+        return;
+    }
+    char text[256] = "";
+    text_append(text, sizeof text,
+                "counters are read from the register window at 0x%" PRIx64 " (0x%" PRIx64
+                " bytes), as root, which keeps the GPU awake",
+                window.base, window.size);
+    report_add(report, FINDING_GOOD, SUBJECT, text, NULL);
+    if (gpu->chip.generation == 2)
+        report_add(report, FINDING_LIMITED, SUBJECT,
+                   "Mesa resets an a2xx's counters with each batch, which shows as gaps",
+                   "run the application with FD_MESA_DEBUG=perfcntrs");
+}
+
+void adreno_diagnose(const struct adreno_gpu *gpu, const struct machine *machine,
+                     struct report *report)
+{
+    if (*gpu->chip.name)
+        describe_chip(gpu, report);
+    if (gpu->way != ADRENO_NO_WAY && !gpu->has_catalog)
+        ask_for_catalog(gpu, report);
+    if (gpu->way == ADRENO_STREAM)
+        report_add(report, FINDING_GOOD, SUBJECT,
+                   "counters are read from the kernel's counter stream (PERFCNTR_CONFIG)", NULL);
+    else if (gpu->way == ADRENO_REGISTERS)
+        describe_registers(gpu, report);
+    struct verdict verdict;
+    if (!adreno_may_count(gpu, machine, &verdict))
+        report_add(report, verdict.needs_dev_mem ? FINDING_LIMITED : FINDING_MISSING, SUBJECT,
+                   verdict.reason, verdict.fix);
+}

@@ -1,0 +1,123 @@
+#include "backends/adreno/gpu.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backends/adreno/msm.h"
+#include "core/file.h"
+
+enum { MOST_NODES = 64 };
+
+bool adreno_refuse(struct verdict *verdict, const char *what)
+{
+    int cause = errno;
+    if (cause == ENODEV)
+        return verdict_refuse(verdict, "the GPU has gone");
+    if (cause != EPERM)
+        return verdict_refuse(verdict, "the msm driver refused %s: %s", what, strerror(cause));
+    verdict_refuse(verdict, "%s needs CAP_PERFMON or CAP_SYS_ADMIN", what);
+    return verdict_advise(verdict, "run countertop with sudo");
+}
+
+int adreno_gpu_open(const struct adreno_gpu *gpu, struct verdict *verdict)
+{
+    int fd = open(gpu->node, O_RDWR | O_CLOEXEC);
+    int cause = errno;
+    if (fd < 0)
+        verdict_refuse(verdict, "cannot open %s: %s", gpu->node, strerror(cause));
+    if (fd < 0 && cause == EACCES)
+        verdict_advise(verdict, "run countertop with sudo, or join the group that owns that file");
+    return fd;
+}
+
+static void choose_way(struct adreno_gpu *gpu, int fd)
+{
+    unsigned generation = gpu->chip.generation;
+    if (drmIoctl(fd, MSM_PERFCNTR_CONFIG, &(struct msm_perfcntr_config){0}) == 0) {
+        gpu->way = ADRENO_STREAM;
+        /* Privilege is checked before the request, so an empty one tests it and starts nothing. */
+        struct msm_perfcntr_config empty = {.flags = MSM_PERFCNTR_STREAM};
+        if (drmIoctl(fd, MSM_PERFCNTR_CONFIG, &empty) < 0 && errno == EPERM)
+            adreno_refuse(&gpu->obstacle, "the GPU's counter stream");
+    } else if (generation == 2 || (generation >= 5 && generation <= 7)) {
+        gpu->way = ADRENO_REGISTERS;
+    } else if (generation == 3 || generation == 4) {
+        verdict_refuse(&gpu->obstacle, "no table of counters exists for a%uxx", generation);
+    } else {
+        verdict_refuse(&gpu->obstacle, "this GPU's counters can only be read through the kernel's "
+                                       "counter stream, which this kernel lacks");
+        verdict_advise(&gpu->obstacle, "use Linux 7.2 or later");
+    }
+}
+
+static void identify(struct adreno_gpu *gpu, int fd, const struct machine *machine)
+{
+    uint64_t gpu_id, chip_id;
+    if (!msm_get(fd, MSM_GPU_ID, &gpu_id) || !msm_get(fd, MSM_CHIP_ID, &chip_id)) {
+        verdict_refuse(&gpu->obstacle, "%s has no working GPU: %s", gpu->node, strerror(errno));
+        verdict_advise(&gpu->obstacle, "look for missing firmware in `dmesg | grep -i adreno`");
+        return;
+    }
+    msm_get(fd, MSM_MAX_FREQ, &gpu->max_hz);
+    gpu->chip = adreno_chip_identify(gpu_id, chip_id);
+    char board[64];
+    snprintf(gpu->title, sizeof gpu->title, "%s", gpu->chip.name);
+    if (file_read_value(board, sizeof board, "%s/proc/device-tree/model", machine->sysroot))
+        text_append(gpu->title, sizeof gpu->title, " (%s)", text_clean(board));
+    choose_way(gpu, fd);
+}
+
+/* A node that cannot be opened cannot be asked, but sysfs names its driver, such as msm_dpu. */
+static bool seems_to_be_msm(const char *node)
+{
+    char uevent[1024];
+    return file_read_value(uevent, sizeof uevent, "/sys/class/drm%s/device/uevent",
+                           strrchr(node, '/')) &&
+           (strstr(uevent, "DRIVER=msm") || strstr(uevent, "DRIVER=adreno"));
+}
+
+static bool examine(struct adreno_gpu *gpu, const char *node, const struct machine *machine)
+{
+    *gpu = (struct adreno_gpu){.title = "Adreno"};
+    snprintf(gpu->node, sizeof gpu->node, "%s", node);
+    int fd = adreno_gpu_open(gpu, &gpu->obstacle);
+    if (fd < 0)
+        return seems_to_be_msm(node);
+    drmVersion *version = drmGetVersion(fd);
+    bool is_msm = version && text_is(version->name, "msm");
+    if (is_msm) {
+        snprintf(gpu->driver_version, sizeof gpu->driver_version, "%d.%d", version->version_major,
+                 version->version_minor);
+        identify(gpu, fd, machine);
+    }
+    drmFreeVersion(version);
+    close(fd);
+    return is_msm;
+}
+
+struct adreno_gpus adreno_gpus_find(const struct machine *machine)
+{
+    struct adreno_gpus gpus = {0};
+    drmDevice *devices[MOST_NODES];
+    int count = drmGetDevices2(0, devices, MOST_NODES);
+    count = count < MOST_NODES ? count : MOST_NODES;
+    for (int i = 0; i < count; i++) {
+        /* Opening the node of a PCI card could wake it, and no Adreno is one. */
+        struct adreno_gpu gpu;
+        if (devices[i]->bustype == DRM_BUS_PLATFORM &&
+            devices[i]->available_nodes & 1 << DRM_NODE_RENDER &&
+            examine(&gpu, devices[i]->nodes[DRM_NODE_RENDER], machine)) {
+            gpus.items = memory_resize(gpus.items, gpus.count + 1, sizeof gpu);
+            gpus.items[gpus.count++] = gpu;
+        }
+        drmFreeDevice(&devices[i]);
+    }
+    for (size_t i = 0; i < gpus.count; i++)
+        gpus.items[i].device =
+            (struct device){.title = gpus.items[i].title, .exclusive = true, .index = i};
+    return gpus;
+}

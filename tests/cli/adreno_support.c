@@ -1,0 +1,51 @@
+#include "tests/cli/adreno_support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct adreno_series adreno_series(const char *lines, const char *name, const char *member)
+{
+    struct adreno_series series = {0};
+    bool is_rate = text_is(member, "rate");
+    for (const char *end; series.count < MOST_FRAMES && (end = strchr(lines, '\n'));
+         lines = end + 1) {
+        json_t *frame = json_loadb(lines, (size_t)(end - lines), 0, NULL);
+        const json_t *value = run_json_named(json_object_get(frame, "values"), name);
+        const json_t *number = json_object_get(value, is_rate ? "count" : member);
+        double seconds = json_number_value(json_object_get(frame, "interval"));
+        series.gaps += !json_is_number(number);
+        series.values[series.count++] =
+            json_is_number(number) ? json_number_value(number) / (is_rate ? seconds : 1) : NAN;
+        json_decref(frame);
+    }
+    return series;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double adreno_median(const struct adreno_series *series, size_t last)
+{
+    assert_true(last && series->count >= last);
+    struct adreno_series sorted = *series;
+    double *values = sorted.values + sorted.count - last;
+    for (size_t i = 0; i < last; i++)
+        assert_true(!isnan(values[i]));
+    qsort(values, last, sizeof *values, compare);
+    return values[last / 2];
+}
+
+double adreno_model_rate(const char *device, const char *block, uint32_t countable)
+{
+    const struct msm_board *board = msm_board_find(device);
+    return msm_rate(board, msm_block_find(board, block), countable);
+}
+
+double adreno_model_percent(const char *device, const char *block, uint32_t countable)
+{
+    const struct msm_board *board = msm_board_find(device);
+    return 100 * msm_share(board, msm_block_find(board, block), countable);
+}
