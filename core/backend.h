@@ -25,7 +25,9 @@ struct device {
     const char *title; /* for the screen's top line; NULL if the scope says it all */
     /* It can be open only once, so its events form one batch and it is closed before reopening. */
     bool exclusive;
-    bool by_process; /* its events' instances are processes, named "PID NAME" */
+    /* Its events' instances are processes, named "PID NAME". They share one device, so the total
+     * is not made from them: it is the reading without an instance. */
+    bool by_process;
     size_t index;    /* the driver's own */
 };
 

@@ -168,7 +168,8 @@ static void take_reading(struct account *account, struct channel *channel,
                                   totals.running_ns - channel->totals.running_ns};
     struct tally *tallies[] = {&account->total,
                                channel->instance ? &channel->instance->tally : NULL};
-    for (size_t i = 0; i < COUNT_OF(tallies) && tallies[i]; i++) {
+    bool has_own_total = channel->instance && account->event->catalog->device->by_process;
+    for (size_t i = has_own_total; i < COUNT_OF(tallies) && tallies[i]; i++) {
         if (state == VALUE_ASLEEP)
             tally_add_sleep(tallies[i], channel->baseline == BASELINE_KNOWN &&
                                                 totals.whole >= channel->totals.whole

@@ -1,0 +1,18 @@
+/* The catalog of one GPU. */
+#ifndef BACKENDS_DRM_EVENTS_H
+#define BACKENDS_DRM_EVENTS_H
+
+#include "backends/drm/clients.h"
+
+/* What an event reads. */
+struct drm_source {
+    bool is_clock;
+    enum drm_key key; /* DRM_BUSY_NS for any engine */
+    const char *name;
+};
+
+/* Adds what the driver is known to report, and whatever else its clients report now. */
+void drm_events_describe(struct catalog *catalog, const struct drm_gpu *gpu);
+struct drm_source drm_events_source(const struct event *event);
+
+#endif
