@@ -23,7 +23,7 @@ static void note_load_failures(const struct library *library)
     }
 }
 
-static bool choose_by_words(struct choice *choice, struct session *session,
+static bool choose_by_words(struct sweep_choice *choice, struct session *session,
                             const struct options *options, struct error *error)
 {
     char words[1024] = "";
@@ -39,8 +39,8 @@ static bool choose_by_words(struct choice *choice, struct session *session,
     return found || error_set(error, ERROR_USAGE, "nothing matches '%s'", words);
 }
 
-static bool choose(struct choice *choice, struct session *session, const struct options *options,
-                   struct error *error)
+static bool choose(struct sweep_choice *choice, struct session *session,
+                   const struct options *options, struct error *error)
 {
     const struct selection *selection = &session->setup.selection;
     session_note_missing(selection);
@@ -174,7 +174,7 @@ static int measure(struct sweep *sweep, size_t event_count, struct launch *launc
     return write_results(sweep, out, options, launch ? launch->status : 0);
 }
 
-static int sweep_choice(const struct choice *choice, const struct session *session,
+static int sweep_choice(const struct sweep_choice *choice, const struct session *session,
                         const struct options *options, struct launch *launch)
 {
     FILE *out = output_open(options);
@@ -195,7 +195,7 @@ static int sweep_session(struct session *session, const struct options *options)
 {
     struct launch launch;
     struct error error;
-    struct choice choice = {0};
+    struct sweep_choice choice = {0};
     bool ready = !options->launch || launch_prepare(&launch, options->launch, -1, &error);
     if (ready && options->launch && session->scope.kind == SCOPE_COMMAND) {
         session->scope.pid = launch.pid;

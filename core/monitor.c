@@ -7,6 +7,7 @@
 
 #include "core/clock.h"
 #include "core/derive.h"
+#include "core/survey/sweep.h"
 #include "core/thread.h"
 
 void monitor_lock(struct monitor *monitor)
@@ -144,6 +145,11 @@ static bool can_be_opened(const struct event *event)
     return event->catalog->device && !event->unavailable && !event->group->unavailable;
 }
 
+static bool steps_aside(const struct monitor *monitor, const struct event *event)
+{
+    return monitor->sweep && sweep_needs(monitor->sweep, event);
+}
+
 static void judge_before_opening(const struct monitor *monitor, struct series *series)
 {
     const struct plan *plan = &monitor->plan;
@@ -156,6 +162,9 @@ static void judge_before_opening(const struct monitor *monitor, struct series *s
     series->held_back = true;
     if (!can_be_opened(event)) {
         series->verdict = *library_check(event, &monitor->scope);
+    } else if (steps_aside(monitor, event)) {
+        verdict_refuse(&series->verdict, "stepped aside for the sweep");
+        verdict_advise(&series->verdict, "stop the sweep with x in its view");
     } else if (turn == turns) {
         verdict_refuse(&series->verdict, "does not fit: %s", plan->conflict.reason);
         verdict_advise(&series->verdict, "take an event out, or rotate");
@@ -241,7 +250,7 @@ static struct passes passes_to_count(const struct monitor *monitor)
         bool adds_something = turn == 0;
         for (size_t i = 0; i < planned->items[turn].count; i++) {
             const struct assignment *item = &planned->items[turn].items[i];
-            if (!can_be_opened(item->event))
+            if (!can_be_opened(item->event) || steps_aside(monitor, item->event))
                 continue;
             pass->items[pass->count++] = *item;
             adds_something = adds_something || !plan_find(&passes.items[0], item->event);

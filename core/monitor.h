@@ -20,6 +20,7 @@ struct monitor {
     struct scope scope;
     struct plan plan;
     struct series **rows; /* for each pick; NULL for one that this machine lacks */
+    const struct sweep *sweep; /* events step aside while it needs their slots; may be NULL */
     bool keeps_history;
     bool only_total; /* one frame, when monitor_cut is called */
 

@@ -40,7 +40,7 @@ static bool is_sensible(const struct event *event)
     return true;
 }
 
-static void add_event(struct choice *choice, struct event *event, const struct scope *scope)
+static void add_event(struct sweep_choice *choice, struct event *event, const struct scope *scope)
 {
     const struct verdict *refusal = choice->too_many ? NULL : library_check(event, scope);
     if (refusal) {
@@ -59,7 +59,7 @@ static void add_event(struct choice *choice, struct event *event, const struct s
         matches_add(&choice->events, event);
 }
 
-void choice_add(struct choice *choice, struct event *event, const struct scope *scope)
+void choice_add(struct sweep_choice *choice, struct event *event, const struct scope *scope)
 {
     if (event->kind != EVENT_METRIC) {
         add_event(choice, event, scope);
@@ -70,7 +70,7 @@ void choice_add(struct choice *choice, struct event *event, const struct scope *
         add_event(choice, metric->events[i], scope);
 }
 
-void choice_add_matches(struct choice *choice, const struct matches *matches,
+void choice_add_matches(struct sweep_choice *choice, const struct matches *matches,
                         const struct scope *scope)
 {
     for (size_t i = 0; i < matches->count; i++) {
@@ -79,8 +79,8 @@ void choice_add_matches(struct choice *choice, const struct matches *matches,
     }
 }
 
-void choice_add_sensible(struct choice *choice, struct library *library, const struct scope *scope,
-                         bool with_levels)
+void choice_add_sensible(struct sweep_choice *choice, struct library *library,
+                         const struct scope *scope, bool with_levels)
 {
     for (size_t i = 0; i < library->catalog_count; i++) {
         struct catalog *catalog = library->catalogs[i];
@@ -95,7 +95,7 @@ void choice_add_sensible(struct choice *choice, struct library *library, const s
     }
 }
 
-bool choice_check(const struct choice *choice, struct error *error)
+bool choice_check(const struct sweep_choice *choice, struct error *error)
 {
     const struct verdict *refusal = choice->refusal;
     if (choice->too_many)

@@ -11,6 +11,8 @@
 
 /* Each thread's counter is read once a frame, so more would disturb what is measured. */
 enum { MOST_DESCRIPTORS = 4096 };
+/* Each frame lists all of /proc. */
+#define SHORTEST_INTERVAL_NS (250 * NS_PER_MS)
 #define FIRST_FRAME_NS (300 * NS_PER_MS)
 #define LONGEST_OPENING_NS (500 * NS_PER_MS)
 
@@ -269,7 +271,8 @@ struct processes *processes_start(const struct event *event, uint64_t interval_n
     struct processes *processes = memory_new(1, sizeof *processes);
     size_t budget = worker_descriptor_budget();
     processes->event = event;
-    processes->interval_ns = interval_ns;
+    processes->interval_ns =
+        interval_ns > SHORTEST_INTERVAL_NS ? interval_ns : SHORTEST_INTERVAL_NS;
     processes->descriptors_left = budget < MOST_DESCRIPTORS ? budget : MOST_DESCRIPTORS;
     worker_start(&processes->worker, watch, processes);
     return processes;

@@ -12,7 +12,8 @@ struct sweep_row {
     enum value_state gap; /* why its latest turn gave no value */
     const char *refusal;  /* or NULL; lasts as long as the sweep */
     bool user_only, system_wide;
-    bool has_score; /* both the baseline and the value have been measured */
+    bool takes_turns; /* so its values are estimates */
+    bool has_score;   /* both the baseline and the value have been measured */
     double score;
 };
 

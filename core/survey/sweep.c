@@ -57,6 +57,7 @@ static void take_sample(struct sweep *sweep, const struct sample *sample, double
         double memory = fmax(MEMORY_SECONDS, LEAST_MEMORY_ROTATIONS * rotation);
         spread_fade(&row->now, exp(-fmax(sweep->progress.seconds - row->sampled_at, 0) / memory));
     }
+    row->takes_turns |= value->coverage < 1;
     row->sampled_at = sweep->progress.seconds;
     spread_add(&row->now, sample->event, value, seconds);
 }

@@ -22,7 +22,7 @@ struct bench {
     struct machine machine;
     struct library *library;
     struct catalog *catalog;
-    struct choice choice;
+    struct sweep_choice choice;
     struct scope scope;
     struct sweep *sweep;
     struct sweep_ranking ranking;

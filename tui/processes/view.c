@@ -1,22 +1,332 @@
-/* Not written yet. */
+/* Processes ranked by one event. They are counted only while the view is shown. */
+#include <math.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/clock.h"
+#include "core/names.h"
+#include "core/survey/processes.h"
+#include "core/units.h"
+#include "tui/gauge.h"
+#include "tui/scope_dialogs.h"
 #include "tui/views.h"
+
+enum { PID_WIDTH = 8, USER_WIDTH = 11, NAME_WIDTH = 17, THREADS_WIDTH = 8, VALUE_WIDTH = 14 };
+enum { WIDEST_BAR = 80, KNOWN_USERS = 16, STARTING_MS = 100, DRAW_EVERY_MS = 500 };
+
+struct process_view {
+    struct event *event; /* NULL if none will do */
+    struct processes *survey;
+    unsigned interval_ms;
+    struct processes **closing; /* earlier ones */
+    size_t closing_count;
+    /* As last drawn, so that a key acts on the row that the user sees. */
+    struct process_ranking ranking;
+    struct list list;
+    struct known_user {
+        uid_t id;
+        char name[32]; /* empty if the place is free */
+    } users[KNOWN_USERS];
+};
+
+static void leave(struct screen *screen)
+{
+    struct process_view *view = screen->processes;
+    for (size_t i = view->closing_count; i--;) {
+        if (processes_has_ended(view->closing[i])) {
+            processes_free(view->closing[i]);
+            view->closing[i] = view->closing[--view->closing_count];
+        }
+    }
+    if (!view->survey)
+        return;
+    processes_stop(view->survey);
+    view->closing = memory_resize(view->closing, view->closing_count + 1, sizeof view->survey);
+    view->closing[view->closing_count++] = view->survey;
+    view->survey = NULL;
+}
+
+static bool will_do(struct event *event)
+{
+    struct verdict verdict;
+    return event && !event->catalog->hidden && processes_can_rank(event, &verdict);
+}
+
+static void enter(struct screen *screen)
+{
+    struct process_view *view = screen->processes;
+    const struct selection *selection = &screen->monitor->setup.selection;
+    struct error error;
+    if (!view->event)
+        view->event = names_find_quickly(screen->monitor->library, "task-clock", &error);
+    for (size_t i = 0; !will_do(view->event); i++) {
+        view->event = i < selection->count ? selection->picks[i].event : NULL;
+        if (i == selection->count)
+            return;
+    }
+}
+
+static void update(struct screen *screen)
+{
+    struct process_view *view = screen->processes;
+    unsigned interval_ms = monitor_interval_ms(screen->monitor);
+    if (!view->event || (view->survey && view->interval_ms == interval_ms))
+        return;
+    leave(screen);
+    view->survey = processes_start(view->event, interval_ms * NS_PER_MS);
+    view->interval_ms = interval_ms;
+    view->ranking = (struct process_ranking){.rows = view->ranking.rows};
+    view->list = (struct list){0};
+}
+
+void processes_show(struct screen *screen, struct event *event)
+{
+    struct verdict verdict;
+    if (!processes_can_rank(event, &verdict)) {
+        screen_say(screen, ROLE_WARNING, "Processes cannot be ranked by %s: %s.", event->label,
+                   verdict.reason);
+        return;
+    }
+    leave(screen);
+    screen->processes->event = event;
+    screen_go_to(screen, VIEW_PROCESSES);
+}
+
+/* Once it has left the top, the cursor stays with its process. */
+static void rank(struct process_view *view)
+{
+    pid_t followed = view->list.cursor ? view->ranking.rows[view->list.cursor].pid : 0;
+    processes_rank(view->survey, &view->ranking);
+    list_set_count(&view->list, view->ranking.count);
+    for (size_t i = 0; i < view->ranking.count; i++)
+        view->list.cursor = view->ranking.rows[i].pid == followed ? i : view->list.cursor;
+}
+
+static const char *user_name(struct process_view *view, uid_t id)
+{
+    struct known_user *user = &view->users[id % KNOWN_USERS];
+    if (id == (uid_t)-1)
+        return "?";
+    if (!*user->name || user->id != id) {
+        const struct passwd *account = getpwuid(id);
+        *user = (struct known_user){.id = id};
+        if (account)
+            text_append(user->name, sizeof user->name, "%s", account->pw_name);
+        else
+            text_append(user->name, sizeof user->name, "%u", (unsigned)id);
+    }
+    return user->name;
+}
+
+static void draw_cells(struct pen *pen, enum role role, const char *const cells[4])
+{
+    bool is_wide =
+        pen_room(pen) >= PID_WIDTH + USER_WIDTH + NAME_WIDTH + THREADS_WIDTH + 2 * VALUE_WIDTH;
+    pen_right(pen, PID_WIDTH, ROLE_DIM, cells[0]);
+    struct pen user = pen_split(pen, is_wide ? USER_WIDTH : 0);
+    pen_format(&user, ROLE_DIM, " %s", cells[1]);
+    struct pen name = pen_split(pen, NAME_WIDTH);
+    pen_format(&name, role, " %s", cells[2]);
+    pen_right(pen, is_wide ? THREADS_WIDTH : 0, ROLE_DIM, cells[3]);
+}
+
+static void draw_row(struct screen *screen, const struct process_row *row, struct pen pen,
+                     const char *unit, double scale)
+{
+    const struct scope *scope = &screen->monitor->scope;
+    bool is_watched = scope->kind == SCOPE_PROCESS && scope->pid == row->pid;
+    bool measured = row->value.state == VALUE_MEASURED;
+    bool estimated = measured && row->value.coverage < 1;
+    char pid[24] = "";
+    char threads[16] = "";
+    char value[80];
+    text_append(pid, sizeof pid, "%s%d", is_watched ? screen->canvas.glyphs->picked : "",
+                (int)row->pid);
+    text_append(threads, sizeof threads, row->threads ? "%u" : "?", row->threads);
+    draw_cells(&pen, is_watched ? ROLE_PICKED : ROLE_TEXT,
+               (const char *[]){pid, user_name(screen->processes, row->user), row->name, threads});
+    gauge_describe(&row->value, unit, value, sizeof value);
+    pen_right(&pen, VALUE_WIDTH,
+              !measured   ? ROLE_DIM
+              : estimated ? ROLE_ESTIMATE
+                          : ROLE_VALUE,
+              value);
+    pen_split(&pen, 2);
+    pen_split_right(&pen, 1);
+    struct pen bar = pen_split(&pen, WIDEST_BAR);
+    if (measured)
+        gauge_draw_bar(&bar, row->value.shown / scale, estimated, NULL);
+}
+
+static void draw_notes(struct screen *screen, struct rect *area)
+{
+    const struct process_view *view = screen->processes;
+    const struct process_ranking *ranking = &view->ranking;
+    char text[1024] = "";
+    if (ranking->of_others)
+        text_append(text, sizeof text, "Only your own processes are shown; root sees %zu more. ",
+                    ranking->of_others);
+    else if (view->event->catalog->device->by_process && geteuid() != 0)
+        text_append(text, sizeof text, "Only your own processes are shown; root sees all. ");
+    if (ranking->verdict.user_only)
+        text_append(text, sizeof text, "They are counted in user mode only. ");
+    if (ranking->past_limit)
+        text_append(text, sizeof text, "%zu are left out for lack of descriptors. ",
+                    ranking->past_limit);
+    if (ranking->verdict.refused && (ranking->refused || !ranking->count))
+        text_append(text, sizeof text, "Some cannot be counted: %s. ", ranking->verdict.reason);
+    int indent = rect_take_left(area, 1).width;
+    if (*text)
+        pen_paragraph(&screen->canvas, area, ROLE_WARNING, text_trim(text));
+    area->x -= indent;
+    area->width += indent;
+}
+
+static void draw_list(struct screen *screen, struct rect area)
+{
+    struct process_view *view = screen->processes;
+    const struct process_row *rows = view->ranking.rows;
+    char unit[GAUGE_UNIT_SIZE];
+    char top[32];
+    event_shown_unit(view->event, unit, sizeof unit);
+    double scale = units_round_up(
+        fmax(rows[0].value.shown, view->event->kind == EVENT_ACTIVITY ? 100 : 0), unit);
+    units_format_round(scale, unit, top, sizeof top);
+    struct rect heading_row = rect_take_top(&area, 1);
+    size_t end = list_show(&view->list, &screen->canvas, &area, ACTION_CLICK);
+    heading_row.width = area.width;
+    struct pen heading = pen_in(&screen->canvas, heading_row);
+    draw_cells(&heading, ROLE_DIM, (const char *[]){"PID", "USER", "NAME", "THREADS"});
+    pen_right(&heading, VALUE_WIDTH, ROLE_DIM, "VALUE");
+    pen_split(&heading, 2);
+    pen_right(&heading, clamp(pen_room(&heading) - 1, 0, WIDEST_BAR), ROLE_DIM, top);
+    for (size_t i = view->list.top; i < end; i++)
+        draw_row(screen, &rows[i], list_pen(&view->list, &screen->canvas, area, i, true), unit,
+                 scale);
+}
 
 static void draw(struct screen *screen, struct rect area)
 {
-    pen_paragraph(&screen->canvas, &area, ROLE_DIM, "Not written yet.");
+    struct process_view *view = screen->processes;
+    struct pen title = pen_in(&screen->canvas, rect_take_top(&area, 1));
+    if (!view->survey) {
+        pen_text(&title, ROLE_WARNING,
+                 " Press e to choose an event that a process can be counted by.");
+        return;
+    }
+    if (!screen->monitor->paused || !view->ranking.frames)
+        rank(view);
+    size_t count = view->ranking.count;
+    pen_format(&title, ROLE_TITLE, " By %s", view->event->label);
+    if (!view->ranking.frames)
+        pen_text(&title, ROLE_DIM, "  starting to count");
+    else
+        pen_format(&title, ROLE_DIM, "  %zu process%s%s", count, count == 1 ? "" : "es",
+                   view->event->catalog->device->by_process ? " on this device" : "");
+    draw_notes(screen, &area);
+    if (count)
+        draw_list(screen, area);
+}
+
+static bool accept_event(struct screen *screen, const struct dialog *dialog,
+                         const struct choice *choice, struct error *error)
+{
+    (void)dialog;
+    if (!choice)
+        return error_set(error, ERROR_USAGE, "no such event can be counted for a process");
+    processes_show(screen, choice->subject.event);
+    return true;
+}
+
+static void offer(struct dialog *dialog, struct event *event)
+{
+    if (will_do(event))
+        dialog_add_choice(dialog, event->label, event->description,
+                          (struct subject){.event = event});
+}
+
+/* What is watched live comes first. */
+static void choose(struct screen *screen)
+{
+    const struct library *library = screen->monitor->library;
+    const struct selection *selection = &screen->monitor->setup.selection;
+    struct dialog *dialog = dialog_open(screen, "Rank processes by");
+    dialog->on_accept = accept_event;
+    dialog_add_field(dialog, "");
+    for (size_t i = 0; i < selection->count; i++)
+        offer(dialog, selection->picks[i].event);
+    for (size_t i = 0; i < library->catalog_count; i++) {
+        struct catalog *catalog = library->catalogs[i];
+        if (!catalog->device || catalog->hidden || !library_load(catalog))
+            continue;
+        for (size_t j = 0; j < catalog->event_count; j++) {
+            if (!catalog->events[j]->unlisted && !selection_find(selection, catalog->events[j]))
+                offer(dialog, catalog->events[j]);
+        }
+    }
+}
+
+static void watch(struct screen *screen, const struct process_row *row)
+{
+    struct scope scope;
+    struct error error;
+    char pid[16] = "";
+    text_append(pid, sizeof pid, "%d", (int)row->pid);
+    if (!scope_set_process(&scope, pid, &error)) {
+        screen_say(screen, ROLE_ERROR, "%s has ended.", row->name);
+        return;
+    }
+    scope_dialogs_set(screen, &scope);
+    screen_say(screen, ROLE_TEXT, "Watching %s, process %s. w widens the scope again.", row->name,
+               pid);
+    screen_go_to(screen, VIEW_LIVE);
 }
 
 static bool handle(struct screen *screen, struct input input)
 {
-    (void)screen, (void)input;
-    return false;
+    struct process_view *view = screen->processes;
+    if (input.action == ACTION_CHOOSE)
+        choose(screen);
+    else if (input.action == ACTION_ENTER && view->list.count)
+        watch(screen, &view->ranking.rows[view->list.cursor]);
+    else
+        return list_move(&view->list, input);
+    return true;
 }
 
-const struct view process_view = {
-    .name = "Processes", .context = CONTEXT_PROCESSES, .draw = draw, .handle = handle};
-
-void processes_show(struct screen *screen, struct event *event)
+static int patience(const struct screen *screen)
 {
-    (void)event;
-    screen_go_to(screen, VIEW_PROCESSES);
+    const struct process_view *view = screen->processes;
+    return !view->survey             ? -1
+           : !view->ranking.frames   ? STARTING_MS
+           : screen->monitor->paused ? -1
+                                     : DRAW_EVERY_MS;
 }
+
+static void create(struct screen *screen)
+{
+    screen->processes = memory_new(1, sizeof *screen->processes);
+}
+
+static void destroy(struct screen *screen)
+{
+    struct process_view *view = screen->processes;
+    processes_free(view->survey);
+    for (size_t i = 0; i < view->closing_count; i++)
+        processes_free(view->closing[i]);
+    free(view->closing);
+    free(view->ranking.rows);
+    free(view);
+}
+
+const struct view process_view = {.name = "Processes",
+                                  .context = CONTEXT_PROCESSES,
+                                  .create = create,
+                                  .destroy = destroy,
+                                  .enter = enter,
+                                  .leave = leave,
+                                  .update = update,
+                                  .draw = draw,
+                                  .handle = handle,
+                                  .patience = patience};
