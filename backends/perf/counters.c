@@ -15,6 +15,7 @@ enum { MOST_ATTEMPTS = 4 };
 
 struct counters {
     const char *sysroot;
+    const struct perf_pmus *pmus;
     const struct batch *batch;
     struct perf_trial trial;
     struct perf_request *requests;    /* one for each item of the batch */
@@ -123,6 +124,7 @@ static void add_site(struct counters *counters, enum perf_site_kind kind, struct
     struct perf_site *site = memory_new(1, sizeof *site);
     *site = (struct perf_site){.kind = kind,
                                .target = target,
+                               .pmus = counters->pmus,
                                .members = memory_new(counters->live_count, sizeof *site->members),
                                .first_reading = counters->reading_count};
     if (kind == PERF_SITE_CPU)
@@ -279,6 +281,7 @@ struct counters *perf_counters_open(const struct driver *driver, const struct ba
 {
     struct counters *counters = memory_new(1, sizeof *counters);
     counters->sysroot = driver->sysroot;
+    counters->pmus = &driver->pmus;
     counters->batch = batch;
     counters->requests = memory_new(batch->count, sizeof *counters->requests);
     counters->live = memory_new(batch->count, sizeof *counters->live);

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "backends/perf/access.h"
+#include "backends/perf/doctor_processor.h"
 #include "backends/perf/topology.h"
 #include "backends/perf/tracepoints.h"
 #include "backends/perf/trial.h"
-#include "core/file.h"
 #include "core/library.h"
 
 enum { FEW_EVENTS = 32 };
@@ -57,36 +57,6 @@ static void report_scopes(struct driver *driver, struct report *report)
         report_add(report, FINDING_GOOD, "all CPUs", "CPUs and cgroups can be counted", NULL);
 }
 
-static void list_pmus(const struct perf_pmus *pmus, bool cores, char *text, size_t size)
-{
-    for (size_t i = 0; i < pmus->count; i++) {
-        if (pmus->items[i].is_core == cores)
-            text_append(text, size, "%s%s", *text ? ", " : "", pmus->items[i].name);
-    }
-}
-
-static void report_hardware(struct driver *driver, struct report *report)
-{
-    char cores[256] = "";
-    char others[1024] = "";
-    char watchdog[8];
-    list_pmus(&driver->pmus, true, cores, sizeof cores);
-    list_pmus(&driver->pmus, false, others, sizeof others);
-    struct verdict cycles = try_event(driver, "cycles", SCOPE_PROCESS);
-    file_read_value(watchdog, sizeof watchdog, "%s/proc/sys/kernel/nmi_watchdog", driver->sysroot);
-    if (cycles.refused) {
-        report_add(report, FINDING_MISSING, "hardware counters", cycles.reason, cycles.fix);
-    } else if (text_is(watchdog, "1")) {
-        text_append(cores, sizeof cores, "; the NMI watchdog may hold a counter on each CPU");
-        report_add(report, FINDING_LIMITED, "hardware counters", cores,
-                   "to free it, run `sudo sysctl kernel.nmi_watchdog=0`");
-    } else {
-        report_add(report, FINDING_GOOD, "hardware counters", *cores ? cores : "present", NULL);
-    }
-    if (*others)
-        report_add(report, FINDING_GOOD, "other PMUs", others, NULL);
-}
-
 static void report_tracefs(const struct driver *driver, struct report *report)
 {
     struct verdict verdict = {0};
@@ -116,7 +86,8 @@ static void report_open_files(const struct driver *driver, struct report *report
 void perf_doctor_diagnose(struct driver *driver, struct report *report)
 {
     report_scopes(driver, report);
-    report_hardware(driver, report);
+    const struct verdict cycles = try_event(driver, "cycles", SCOPE_PROCESS);
+    perf_doctor_report_processor(driver, &cycles, report);
     report_tracefs(driver, report);
     report_open_files(driver, report);
 }

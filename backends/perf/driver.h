@@ -13,6 +13,13 @@ struct driver {
     bool is_live;    /* the processor and its PMUs are those that this program runs on */
     struct perf_pmus pmus;
     bool is_sized;
+    /* The placements that vendor events came with, which placing has replaced. */
+    struct perf_listing {
+        const struct event *event;
+        struct placement *items;
+        size_t count;
+    } * listings;
+    size_t listing_count, listing_capacity;
     struct catalog *generic, *sysfs, *tracepoints,
         *libpfm; /* the library's; the last may be NULL */
 };

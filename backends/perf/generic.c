@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <linux/perf_event.h>
 
+#include "backends/perf/generic_metrics.h"
 #include "backends/perf/placing.h"
 #include "backends/perf/pools.h"
 #include "backends/perf/power_rules.h"
@@ -42,18 +43,18 @@ static const struct named_event SOFTWARE[] = {
 };
 
 static const struct named_event HARDWARE[] = {
-    {"cycles", "cpu-cycles", PERF_COUNT_HW_CPU_CYCLES, 10, NULL,
+    {"cycles", "cpu-cycles", PERF_COUNT_HW_CPU_CYCLES, 11, NULL,
      "Clock cycles of a core while it is not halted. They follow its changing frequency."},
-    {"instructions", NULL, PERF_COUNT_HW_INSTRUCTIONS, 11, NULL,
+    {"instructions", NULL, PERF_COUNT_HW_INSTRUCTIONS, 12, NULL,
      "Instructions that ran to completion. Divided by cycles, this gives IPC."},
     {"cache-references", NULL, PERF_COUNT_HW_CACHE_REFERENCES, 0, NULL,
      "Cache accesses. The processor decides which cache: the last level on Intel, the second on "
      "AMD Zen, the first on Arm."},
-    {"cache-misses", NULL, PERF_COUNT_HW_CACHE_MISSES, 12, NULL,
+    {"cache-misses", NULL, PERF_COUNT_HW_CACHE_MISSES, 15, NULL,
      "Accesses that did not find their data in the cache that cache-references counts."},
     {"branches", "branch-instructions", PERF_COUNT_HW_BRANCH_INSTRUCTIONS, 0, NULL,
      "Branch instructions that ran to completion."},
-    {"branch-misses", NULL, PERF_COUNT_HW_BRANCH_MISSES, 13, NULL,
+    {"branch-misses", NULL, PERF_COUNT_HW_BRANCH_MISSES, 16, NULL,
      "Branches that were predicted wrongly, so that the work begun after them was thrown away."},
     {"bus-cycles", NULL, PERF_COUNT_HW_BUS_CYCLES, 0, NULL,
      "Cycles of the bus clock, which is slower than the core's."},
@@ -121,6 +122,8 @@ static void add_named(struct group *group, uint32_t type, const struct named_eve
             event->unit = "s";
             event->scale = 1e-9;
             event->rate_unit = "CPUs";
+            /* On whole CPUs it would only show how many there are. */
+            event->default_for_tasks = true;
         }
     }
 }
@@ -165,6 +168,7 @@ struct catalog *perf_generic_new(void)
                 add_cache_pair(caches, cache, operation);
         }
     }
+    perf_generic_metrics_add(add_group(catalog, "metrics", "Ratios of the events above."));
     return catalog;
 }
 

@@ -3,11 +3,14 @@
 
 #include <stdlib.h>
 
+#include "backends/perf/constants.h"
 #include "backends/perf/cores.h"
 #include "backends/perf/counters.h"
 #include "backends/perf/doctor.h"
 #include "backends/perf/generic.h"
+#include "backends/perf/libpfm.h"
 #include "backends/perf/pools.h"
+#include "backends/perf/precedence.h"
 #include "backends/perf/request.h"
 #include "backends/perf/spelling.h"
 #include "backends/perf/sysfs_events.h"
@@ -34,11 +37,15 @@ static struct driver *probe(const struct machine *machine, struct library *libra
     perf_pmus_scan(&driver->pmus, machine->sysroot, driver->generic);
     perf_cores_identify(driver, machine->cpuid);
     perf_pools_add(driver);
+    driver->libpfm = perf_libpfm_new(driver);
+    if (driver->libpfm)
+        add(library, driver->libpfm);
     return driver;
 }
 
 static void release(struct driver *driver)
 {
+    free(driver->listings);
     free(driver);
 }
 
@@ -50,8 +57,10 @@ static const struct device *bind(struct driver *driver, struct catalog *catalog)
 
 static void complete(struct driver *driver, struct catalog *catalog)
 {
-    if (perf_vendor_is(driver, catalog))
-        perf_vendor_complete(driver, catalog);
+    if (!perf_vendor_is(driver, catalog))
+        return;
+    perf_vendor_complete(driver, catalog);
+    perf_precedence_settle(driver, catalog);
 }
 
 static void place(struct driver *driver, struct event *event)
@@ -69,6 +78,11 @@ static void place(struct driver *driver, struct event *event)
                             "leave it out to count here");
 }
 
+static bool is_processor(struct driver *driver, const char *id)
+{
+    return perf_cores_match(driver, id);
+}
+
 static void check(struct driver *driver, const struct event *event, const struct scope *scope,
                   struct verdict *verdict)
 {
@@ -84,6 +98,8 @@ const struct backend perf_backend = {
     .place = place,
     .parse = perf_spelling_parse,
     .spell_for_perf = perf_spelling_write,
+    .constant = perf_constants_get,
+    .is_processor = is_processor,
     .check = check,
     .diagnose = perf_doctor_diagnose,
     .open = perf_counters_open,

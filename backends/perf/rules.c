@@ -96,6 +96,10 @@ struct perf_core perf_rules_core(const char *id, const char *model)
         const char *patterns, *model;
         struct perf_core core;
     } rows[] = {
+        {"GenuineIntel-6-(7[DE]|6[AC]|8[CDF]|A[7DE]|CF)", NULL, {PERF_FAMILY_INTEL, 8, 4, 0}},
+        {"GenuineIntel-6-(1[AEF]|2[5ACDEF]|3[ACDEF]|4[567EF]|5[56E]|[89]E|A[56])",
+         NULL,
+         {PERF_FAMILY_INTEL, 4, 3, 0}},
         {"GenuineIntel-(6|1[89])-.*", NULL, {PERF_FAMILY_INTEL, 0, 0, 0}},
         {"(AuthenticAMD|HygonGenuine)-2[3-9]-.*", "amdzen", {PERF_FAMILY_ZEN, 6, 0, 0}},
         {"AuthenticAMD-21-.*", NULL, {PERF_FAMILY_OTHER, 6, 0, 0}},

@@ -8,7 +8,6 @@
 
 #include "core/clock.h"
 
-enum { WORD_COUNT, WORD_ENABLED, WORD_RUNNING, WORD_VALUES };
 enum { MOST_READS = 40, PAUSE_BETWEEN_READS_NS = 200000 };
 
 int perf_site_compare_pmus(const struct perf_request *a, const struct perf_request *b)
@@ -54,6 +53,7 @@ bool perf_site_open(struct perf_site *site, int *causes)
             leader->group_size++;
     }
     site->is_open = true;
+    perf_kinds_open(site);
     if (site->target.is_cgroup)
         add_witnesses(site);
     return complete;
@@ -66,6 +66,7 @@ bool perf_site_start(const struct perf_site *site)
         if (member->group_size && ioctl(member->fd, PERF_EVENT_IOC_ENABLE, 0) != 0)
             return false;
     }
+    perf_kinds_start(&site->kinds);
     return true;
 }
 
@@ -78,20 +79,21 @@ void perf_site_close(struct perf_site *site)
         if (site->members[i].fd >= 0)
             close(site->members[i].fd);
     }
+    perf_kinds_close(&site->kinds);
     site->is_open = false;
 }
 
 static bool read_group(const struct perf_member *leader, uint64_t *buffer)
 {
     size_t count = leader->group_size + (leader->witness_fd >= 0);
-    size_t size = (WORD_VALUES + count) * sizeof *buffer;
+    size_t size = (PERF_WORD_VALUES + count) * sizeof *buffer;
     ssize_t got = read(leader->fd, buffer, size);
     /* A child's copy of the group is incomplete while the child is being made or is ending. */
     for (int reads = 1; got < 0 && errno == ECHILD && reads < MOST_READS; reads++) {
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_BETWEEN_READS_NS}, NULL);
         got = read(leader->fd, buffer, size);
     }
-    return got == (ssize_t)size && buffer[WORD_COUNT] == count;
+    return got == (ssize_t)size && buffer[PERF_WORD_COUNT] == count;
 }
 
 /* A CPU's time stands still only once it has been offline. A cgroup's also does while it sleeps. */
@@ -99,45 +101,7 @@ static bool has_frozen(const struct perf_site *site, const struct perf_member *l
                        const uint64_t *buffer)
 {
     return site->kind == PERF_SITE_CPU && !site->target.is_cgroup && leader->enabled_ns &&
-           buffer[WORD_ENABLED] == leader->enabled_ns;
-}
-
-static bool is_for_one_kind_of_core(const struct perf_member *member)
-{
-    return member->group_size && member->request->cpus;
-}
-
-static uint64_t time_on(const struct perf_site *site, const char *pmu)
-{
-    uint64_t total = 0;
-    for (size_t i = 0; i < site->member_count; i++) {
-        const struct perf_member *member = &site->members[i];
-        if (is_for_one_kind_of_core(member) && (!pmu || text_is(member->request->pmu, pmu)))
-            total += member->running_ns;
-    }
-    return total;
-}
-
-/* While a thread is on another kind of core its counter is enabled but not running, and scaling for
- * that would invent counts. Its time on this kind is the time for which any of our groups ran. */
-static void correct_for_kinds_of_core(const struct perf_site *site, struct reading *readings)
-{
-    for (size_t i = 0; i < site->member_count; i++) {
-        const struct perf_member *leader = &site->members[i];
-        if (!is_for_one_kind_of_core(leader))
-            continue;
-        uint64_t time_here = time_on(site, leader->request->pmu);
-        bool ran_nowhere = !time_here && !time_on(site, NULL);
-        for (size_t j = i; j < i + leader->group_size; j++) {
-            /* One that covers every kind must have run somewhere, unless others hold the slots. */
-            if (!ran_nowhere ||
-                site->members[j]
-                        .request->event
-                        ->placements[site->members[j].request->event->placement_count - 1]
-                        .part == 0)
-                readings[j].enabled_ns = time_here;
-        }
-    }
+           buffer[PERF_WORD_ENABLED] == leader->enabled_ns;
 }
 
 bool perf_site_read(struct perf_site *site, uint64_t *buffer, struct reading *readings)
@@ -151,17 +115,16 @@ bool perf_site_read(struct perf_site *site, uint64_t *buffer, struct reading *re
             healthy = false;
             continue;
         }
-        leader->enabled_ns = buffer[WORD_ENABLED];
-        leader->running_ns = buffer[WORD_RUNNING];
+        leader->enabled_ns = buffer[PERF_WORD_ENABLED];
+        leader->running_ns = buffer[PERF_WORD_RUNNING];
         for (size_t j = 0; j < leader->group_size; j++) {
             struct reading *reading = &readings[i + j];
             reading->state = READING_MEASURED;
-            reading->value = buffer[WORD_VALUES + j];
+            reading->value = buffer[PERF_WORD_VALUES + j];
             reading->enabled_ns = leader->enabled_ns;
             reading->running_ns = leader->running_ns;
         }
     }
-    if (site->kind == PERF_SITE_THREAD)
-        correct_for_kinds_of_core(site, readings);
+    perf_kinds_correct(site, readings);
     return healthy;
 }

@@ -2,6 +2,7 @@
 #ifndef BACKENDS_PERF_SITE_H
 #define BACKENDS_PERF_SITE_H
 
+#include "backends/perf/kinds.h"
 #include "backends/perf/request.h"
 #include "core/backend.h"
 
@@ -12,6 +13,7 @@ struct perf_member {
     size_t group_size;
     int witness_fd; /* of one more member that counts nothing, or -1 */
     uint64_t enabled_ns, running_ns;
+    uint64_t lost_ns; /* of any member; see kinds.h */
 };
 
 enum perf_site_kind { PERF_SITE_CPU, PERF_SITE_THREAD, PERF_SITE_PACKAGE };
@@ -24,8 +26,11 @@ struct perf_site {
     size_t member_count;
     size_t first_reading; /* each member has one, in the same order */
     bool is_open;
+    const struct perf_pmus *pmus;
+    struct perf_kinds kinds;
 };
 
+enum { PERF_WORD_COUNT, PERF_WORD_ENABLED, PERF_WORD_RUNNING, PERF_WORD_VALUES };
 /* What a read holds beside a word for each member. */
 enum { PERF_READ_EXTRA_WORDS = 4 };
 

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "backends/perf/generic.h"
+#include "backends/perf/precedence.h"
 #include "backends/perf/request.h"
 #include "backends/perf/sysfs_events.h"
 #include "backends/perf/tracepoints.h"
 #include "backends/perf/vendor.h"
+#include "backends/perf/vendor_terms.h"
 #include "core/names.h"
 
 static const char MODES[] = "ukh";
@@ -75,8 +77,10 @@ static struct event *parse_modified(struct driver *driver, const char *name, con
         return NULL;
     }
     struct event *base = perf_generic_find(driver->generic, name);
+    struct library *library = driver->generic->library;
     if (!base)
-        base = names_find_quickly(driver->generic->library, name, error);
+        base = library->home ? names_find_from(library->home, name, error)
+                             : names_find_quickly(library, name, error);
     if (!base)
         return NULL;
     if (base->catalog->driver == driver && base->kind != EVENT_METRIC)
@@ -125,15 +129,22 @@ static struct event *parse_generic(struct driver *driver, const char *group, con
     return matches ? event : NULL;
 }
 
+/* The processor's catalogs may repeat each other's names, and the kernel's. */
+static struct event *parse_bare(struct driver *driver, const char *name)
+{
+    struct event *event = driver->generic->hidden ? NULL : parse_generic(driver, NULL, name);
+    return event ? event : perf_precedence_find(driver, name, NULL);
+}
+
 static struct event *parse_path(struct driver *driver, char *text, struct error *error)
 {
     const char *first = strsep(&text, "/");
     const char *second = strsep(&text, "/");
     char *third = text;
-    if (!third && driver->generic->hidden)
-        return NULL;
+    if (!second)
+        return parse_bare(driver, first);
     if (!third)
-        return second ? parse_generic(driver, first, second) : parse_generic(driver, NULL, first);
+        return driver->generic->hidden ? NULL : parse_generic(driver, first, second);
     if (strchr(third, '/'))
         return NULL;
     if (is_named(driver->generic, first))
@@ -147,7 +158,9 @@ static struct event *parse_path(struct driver *driver, char *text, struct error 
         return NULL;
     if (*third && !strchr(second, '=') && !perf_pmus_find(&driver->pmus, first) && !is_modes(third))
         return NULL;
-    struct event *event = perf_sysfs_find(driver, first, second, error);
+    struct event *event = perf_vendor_terms_parse(driver, first, second, error);
+    if (!event && !error->kind)
+        event = perf_sysfs_find(driver, first, second, error);
     return event && *third ? with_modes(event, third, error) : event;
 }
 
@@ -158,6 +171,8 @@ struct event *perf_spelling_parse(struct driver *driver, const char *spelling, s
     struct event *event = colon && !strchr(colon, '/') ? parse_colon(driver, text, error)
                                                        : parse_path(driver, text, error);
     free(text);
+    if (!event && !error->kind && !colon && strchr(spelling, '+'))
+        event = perf_vendor_terms_parse_stored(driver, spelling, error);
     return event;
 }
 

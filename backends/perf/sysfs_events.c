@@ -217,7 +217,7 @@ static void count_once_per_package(const struct driver *driver, struct event *ev
         perf_topology_online(&cpus, driver->sysroot);
     else if (!cpu_list_parse(&cpus, pmu->cpumask, &unused))
         return;
-    perf_topology_keep_one_per_package(&cpus, driver->sysroot);
+    perf_topology_keep_one_each(&cpus, driver->sysroot, PERF_LEVEL_DIE);
     char text[PERF_SYSFS_VALUE_SIZE];
     cpu_list_format(&cpus, text, sizeof text);
     catalog_set(event->catalog, &placement->attributes, PERF_KEY_CPUMASK, text);

@@ -35,14 +35,16 @@ unsigned perf_topology_package(const char *sysroot, int cpu)
     return read_id(sysroot, cpu, "physical_package_id");
 }
 
-void perf_topology_keep_one_per_package(struct cpu_list *cpus, const char *sysroot)
+void perf_topology_keep_one_each(struct cpu_list *cpus, const char *sysroot, enum perf_level level)
 {
     struct cpu_list kept = {0};
     uint64_t *seen = memory_new(cpu_list_count(cpus), sizeof *seen);
     size_t seen_count = 0;
     for (int cpu = cpu_list_next(cpus, -1); cpu >= 0; cpu = cpu_list_next(cpus, cpu)) {
         uint64_t package = perf_topology_package(sysroot, cpu);
-        seen[seen_count] = package << 32 | read_id(sysroot, cpu, "die_id");
+        uint64_t die = level >= PERF_LEVEL_DIE ? read_id(sysroot, cpu, "die_id") : 0;
+        uint64_t core = level >= PERF_LEVEL_CORE ? read_id(sysroot, cpu, "core_id") : 0;
+        seen[seen_count] = package << 48 | die << 32 | core;
         size_t first = 0;
         while (seen[first] != seen[seen_count])
             first++;

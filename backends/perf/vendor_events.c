@@ -6,16 +6,9 @@
 #include "backends/perf/generic.h"
 #include "backends/perf/placing.h"
 #include "backends/perf/pools.h"
-#include "backends/perf/power_rules.h"
 #include "backends/perf/refusal.h"
 #include "backends/perf/request.h"
 #include "backends/perf/vendor.h"
-
-/* The placements that an event came with. */
-struct listing {
-    struct placement *items;
-    size_t count;
-};
 
 /* Intel's tables give these a fixed counter's number in place of a code. */
 static const char *fixed_terms(const struct event *event, const struct perf_pmu *pmu)
@@ -54,7 +47,7 @@ bool perf_vendor_encode(const struct event *event, const struct placement *liste
                  : error_set(error, ERROR_FAILED, "its code for the kernel is not known");
 }
 
-static bool place_on(struct event *event, struct listing listing, struct perf_pmu pmu)
+static bool place_on(struct event *event, struct perf_listing listing, struct perf_pmu pmu)
 {
     uint8_t part = perf_placing_next_part(event);
     for (size_t i = 0; i == 0 || i < listing.count; i++) {
@@ -89,7 +82,7 @@ static void refuse_without_pmu(const struct driver *driver, struct event *event,
 }
 
 /* As the file has it, in the right pool, for an event whose code is not known. */
-static void restore(struct event *event, struct listing listing, const struct perf_pmu *pmu)
+static void restore(struct event *event, struct perf_listing listing, const struct perf_pmu *pmu)
 {
     event->placements = listing.items;
     event->placement_count = listing.count;
@@ -116,7 +109,10 @@ void perf_vendor_place(struct driver *driver, struct event *event)
 {
     const struct catalog *catalog = event->catalog;
     const char *unit = attributes_get(&event->attributes, "pmu");
-    const struct listing listing = {event->placements, event->placement_count};
+    const struct perf_listing listing = {event, event->placements, event->placement_count};
+    driver->listings = memory_reserve(driver->listings, &driver->listing_capacity,
+                                      driver->listing_count + 1, sizeof listing);
+    driver->listings[driver->listing_count++] = listing;
     event->placements = NULL;
     event->placement_count = 0;
     if (place_as_generic(driver, event, unit))
@@ -137,4 +133,18 @@ void perf_vendor_place(struct driver *driver, struct event *event)
                  place_on(event, listing, *pmu);
     if (!placed)
         restore(event, listing, first);
+}
+
+struct event perf_vendor_as_listed(const struct driver *driver, const struct event *event)
+{
+    struct event copy = *event;
+    copy.placed = false;
+    copy.source_count = 0;
+    for (size_t i = 0; event->placed && i < driver->listing_count; i++) {
+        if (driver->listings[i].event == event) {
+            copy.placements = driver->listings[i].items;
+            copy.placement_count = driver->listings[i].count;
+        }
+    }
+    return copy;
 }
