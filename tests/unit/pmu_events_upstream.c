@@ -21,7 +21,7 @@ static void built_in_has_the_codes_that_perf_gives(void **state)
                                        0x100003807, 0x100003847, 0x100003887, 0x1000038c7};
     const struct catalog *fabric = load_fabric(state);
     assert_string_equal(cpu_warnings(fabric), "");
-    assert_int_equal(fabric->event_count, COUNT_OF(configs));
+    assert_int_equal(cpu_count(fabric, EVENT_COUNT), COUNT_OF(configs));
     for (size_t i = 0; i < COUNT_OF(configs); i++) {
         assert_int_equal(fabric->events[i]->placements->config, configs[i]);
         assert_int_equal(fabric->events[i]->placements->pool->slot_count, 4);
@@ -38,7 +38,7 @@ static void built_in_and_sample_equal_upstream(void **state)
     catalogs[1] = load_fabric(state);
     for (size_t i = 0; i < COUNT_OF(catalogs); i++) {
         assert_string_equal(cpu_warnings(catalogs[i]), "");
-        assert_int_equal(catalogs[i]->event_count, json_array_size(table));
+        assert_int_equal(cpu_count(catalogs[i], EVENT_COUNT), json_array_size(table));
         assert_int_equal(catalogs[i]->pools[0]->slot_count, 4);
         for (size_t j = 0; j < json_array_size(table); j++) {
             const char *name, *code, *umask;
