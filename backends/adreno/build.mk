@@ -16,4 +16,5 @@ libcountertop_a_SOURCES += \
 libsupport_a_SOURCES += \
 	tests/cli/adreno_support.c tests/cli/adreno_support.h \
 	tests/devices/msm/boards.c tests/devices/msm/boards.h
-test_programs += tests/unit/adreno_chips tests/cli/adreno_counting tests/cli/adreno_faults
+test_programs += tests/unit/adreno_chips tests/cli/adreno_counting tests/cli/adreno_faults \
+	tests/cli/adreno_sweep tests/screen/adreno

@@ -175,9 +175,8 @@ static void metrics_of_a6xx(void **state)
 {
     (void)state;
 #define RATE(block, code) adreno_model_rate("a630", #block, code)
-    struct run run = STAT("a630", "-e",
-                          "adreno/clock,shaders_busy,alus_working,alu_capacity_used,"
-                          "stalled_on_memory,texture_l1_miss,fragments_shaded");
+    struct run run = STAT("a630", "-e", "adreno/clock,shaders_busy,alus_working,alu_capacity_used",
+                          "-e", "stalled_on_memory,texture_l1_miss,fragments_shaded");
     assert_median(run, "clock", "value", RATE(CP, 0));
     assert_median(run, "shaders_busy", "value", 100 * RATE(SP, 0) / (710e6 * 2));
     assert_median(run, "alus_working", "value", 100 * RATE(SP, 1) / (2 * RATE(SP, 0)));
@@ -193,9 +192,9 @@ static void metrics_of_a7xx(void **state)
 {
     (void)state;
 #define RATE(block, code) adreno_model_rate("a740", #block, code)
-    struct run run = STAT("a740", "-e",
-                          "shaders_busy,efus_working,alu_capacity_used,texture_fetch_stall,"
-                          "vertex_fetch_stall,stalled_on_memory");
+    struct run run =
+        STAT("a740", "-e", "shaders_busy,efus_working,alu_capacity_used,texture_fetch_stall", "-e",
+             "vertex_fetch_stall,stalled_on_memory");
     double busy = RATE(RBBM, 6);
     assert_median(run, "shaders_busy", "value", 100 * RATE(SP, 0) / (12 * busy));
     assert_median(run, "efus_working", "value", 100 * RATE(SP, 2) / RATE(SP, 0));

@@ -142,6 +142,22 @@ static void interrupted_calls_and_short_reads_lose_nothing(void **state)
     assert_unharmed(REGISTERS, "interrupt");
 }
 
+static void a_low_word_wraps_unnoticed(void **state)
+{
+    (void)state;
+    assert_int_equal(count_during(REGISTERS, "frames 8").gpu.gaps, 0);
+    assert_int_equal(count_during(A2XX, "frames 8").gpu.gaps, 0);
+}
+
+static void a_counter_that_may_have_lapped_is_a_gap(void **state)
+{
+    (void)state;
+    struct outcome outcome =
+        count_during(A2XX, "frames 1; kill -STOP $PPID; sleep 1.4; kill -CONT $PPID; frames 5");
+    assert_true(outcome.gpu.gaps >= 1);
+    assert_near(adreno_median(&outcome.gpu, SETTLED), expected(A2XX), 0.01);
+}
+
 static void a_reset_is_a_gap(void **state)
 {
     (void)state;
@@ -217,6 +233,8 @@ int main(void)
         sandbox_test(a_group_that_the_kernel_lacks_costs_only_itself),
         sandbox_test(a_system_wide_switch_is_left_to_the_user),
         sandbox_test(interrupted_calls_and_short_reads_lose_nothing),
+        sandbox_test(a_low_word_wraps_unnoticed),
+        sandbox_test(a_counter_that_may_have_lapped_is_a_gap),
         sandbox_test(a_reset_is_a_gap),
         sandbox_test(power_collapse_is_a_gap),
         sandbox_test(dropped_samples_and_torn_values_are_gaps),

@@ -8,9 +8,7 @@
 
 #include "core/clock.h"
 
-/* What earlier programs left. Every low word is about to wrap. */
 enum { FIRST_SELECT = 3, THIEF_SELECT = 1 };
-#define FIRST_COUNT UINT64_C(0x5ff000000)
 #define NAP_NS (100 * NS_PER_MS)
 
 enum { PERFMON = 2 };
@@ -39,10 +37,14 @@ static uint32_t select_offset(struct place place)
     return place.block->select + place.index * place.block->select_step;
 }
 
+/* What earlier programs left. Each low word is a fifth of a second or so from wrapping. */
 void gpu_start(struct gpu *gpu)
 {
-    for (struct place place = {0}; next_place(gpu, &place);)
-        *SLOT(gpu, place) = (struct slot){.select = FIRST_SELECT, .count = FIRST_COUNT};
+    for (struct place place = {0}; next_place(gpu, &place);) {
+        uint64_t to_go = (uint64_t)(msm_rate(gpu->board, place.block, FIRST_SELECT) / 5);
+        *SLOT(gpu, place) =
+            (struct slot){.select = FIRST_SELECT, .count = (UINT64_C(6) << 32) - to_go};
+    }
 }
 
 void gpu_count_until(struct gpu *gpu, uint64_t ns)

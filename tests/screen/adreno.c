@@ -1,0 +1,104 @@
+/* The screen on models of an Adreno. */
+#include "core/file.h"
+#include "tests/cli/adreno_support.h"
+#include "tests/support/terminal.h"
+
+#define TERM_ON_DEVICE(device, ...)                                                                \
+    TERM_START(100, 30, device_runner(device), device, "countertop", "-I", "100", __VA_ARGS__)
+
+static void expect_share(struct test_terminal *term, const char *name, const char *block,
+                         uint32_t code)
+{
+    term_expect_line(
+        term, testing_format("%s.* %#.3g +%%", name, adreno_model_percent("a630", block, code)));
+}
+
+static void choose_in_next_slot(struct test_terminal *term, int slot, const char *name)
+{
+    term_type(term, KEYS_ENTER);
+    term_expect(term, testing_format("VSC, slot %d", slot));
+    term_type(term, testing_format("%s" KEYS_ENTER, name));
+    term_expect_line(term, testing_format(" %d .* %s", slot, name));
+    term_expect_no(term, "VSC, slot");
+    term_type(term, KEYS_DOWN);
+}
+
+static void slots_are_filled_overfilled_saved_and_reopened(void **state)
+{
+    (void)state;
+    struct test_terminal *term = TERM_ON_DEVICE("a630", "-e", "PERF_SP_BUSY_CYCLES");
+    term_expect(term, "Adreno 630 (driver model)");
+    term_type(term, "3");
+    term_click_on(term, "a6xx VSC");
+    term_type(term, KEYS_RIGHT KEYS_HOME);
+    choose_in_next_slot(term, 0, "PERF_VSC_STALL_CYCLES_UCHE");
+    choose_in_next_slot(term, 1, "PERF_VSC_BUSY_CYCLES");
+    term_expect_line(term, "a6xx VSC +2/2");
+    expect_share(term, "PERF_VSC_STALL_CYCLES_UCHE", "VSC", 2);
+    expect_share(term, "PERF_VSC_BUSY_CYCLES", "VSC", 0);
+
+    term_type(term, "/PERF_VSC_EOT_NUM" KEYS_ENTER);
+    term_expect_line(term, "PERF_VSC_EOT_NUM.*full");
+    term_type(term, " ");
+    term_expect(term, "PERF_VSC_EOT_NUM does not fit");
+    term_expect(term, "Replace PERF_VSC_BUSY_CYCLES");
+    term_escape(term);
+    term_expect_no(term, "PERF_VSC_EOT_NUM does not fit");
+
+    term_type(term, "s");
+    term_expect(term, "Save preset");
+    term_type(term, "binning" KEYS_ENTER);
+    term_expect(term, "Saved preset binning");
+    term_type(term, "q");
+    assert_int_equal(term_finish(term), 0);
+    assert_contains(sandbox_read("a630/state"), "streams: 0");
+
+    term = TERM_ON_DEVICE("a630", "-P", "binning");
+    expect_share(term, "SP_BUSY", "SP", 0);
+    expect_share(term, "STALL_CYCLES_UCHE", "VSC", 2);
+    assert_lacks(term_text(term), "EOT");
+    term_type(term, "3");
+    term_click_on(term, "a6xx VSC");
+    term_expect_line(term, " 0 .* PERF_VSC_STALL_CYCLES_UCHE");
+    term_expect_line(term, " 1 .* PERF_VSC_BUSY_CYCLES");
+}
+
+/* The peak is over before the change, so it can only be on the screen if its history was kept. */
+static void changing_one_slot_keeps_the_others_history(void **state)
+{
+    (void)state;
+    device_fault("a630", "boost", "TP:48");
+    struct test_terminal *term =
+        TERM_ON_DEVICE("a630", "-e", "PERF_VSC_BUSY_CYCLES,PERF_TP_FRONTEND_WORKING_CYCLES");
+    double usual = adreno_model_percent("a630", "TP", 48);
+    term_expect_line(term, testing_format("FRONTEND.* %#.3g +%%", 4 * usual));
+    device_fault("a630", "boost", "");
+    expect_share(term, "FRONTEND", "TP", 48);
+    term_type(term, "x");
+    term_expect_no(term, "VSC_BUSY");
+    term_pump(term, 400);
+    term_expect_line(term, testing_format("FRONTEND.* %#.3g +%%.* %#.3g", usual, 4 * usual));
+}
+
+static void the_registers_are_mapped_after_a_yes(void **state)
+{
+    (void)state;
+    struct test_terminal *term = TERM_ON_DEVICE("a630-legacy", "-e", "PERF_SP_BUSY_CYCLES");
+    term_expect(term, "Map the device's registers?");
+    assert_false(file_exists("a630-legacy/mapped"));
+    term_type(term, KEYS_DOWN KEYS_ENTER);
+    expect_share(term, "SP_BUSY", "SP", 0);
+    term_hang_up(term);
+    term_finish(term);
+    assert_contains(sandbox_read("a630-legacy/state"), "changed registers: 0\nprofilers: 0");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        terminal_test(slots_are_filled_overfilled_saved_and_reopened),
+        terminal_test(changing_one_slot_keeps_the_others_history),
+        terminal_test(the_registers_are_mapped_after_a_yes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
