@@ -1,17 +1,193 @@
-/* Not written yet: it finds nothing. */
+/* Counts on an Arm Mali GPU, through whichever driver it has. */
 #include "backends/mali/mali.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "backends/mali/devfreq.h"
+#include "backends/mali/gauge.h"
+#include "backends/mali/kbase.h"
+#include "backends/mali/offsets.h"
+#include "backends/mali/panfrost.h"
+#include "core/library.h"
+
+enum kernel_driver { KERNEL_NONE, KERNEL_KBASE, KERNEL_MAINLINE };
+
+struct driver {
+    const char *sysroot;
+    enum kernel_driver kernel;
+    struct device device;
+    char title[32];
+    struct mali_node node;
+    char *devfreq;
+    /* The same for every event, and asking wakes the GPU. */
+    struct verdict access;
+    unsigned access_serial;
+};
+
+/* One of the two. */
+struct counters {
+    struct mali_kbase *kbase;
+    struct mali_panfrost *panfrost;
+};
 
 static struct driver *probe(const struct machine *machine, struct library *library)
 {
-    (void)machine, (void)library;
-    return memory_new(1, 1);
+    (void)library;
+    struct driver *driver = memory_new(1, sizeof *driver);
+    driver->sysroot = machine->sysroot;
+    if (mali_node_find(&driver->node)) {
+        driver->kernel = KERNEL_MAINLINE;
+        driver->devfreq = mali_devfreq_find(machine->sysroot, driver->node.path);
+    } else if (mali_kbase_is_present(machine->sysroot)) {
+        driver->kernel = KERNEL_KBASE;
+    }
+    mali_gpu_name(&driver->node.gpu, driver->title, sizeof driver->title);
+    driver->device =
+        (struct device){.title = driver->title, .exclusive = driver->kernel == KERNEL_MAINLINE};
+    return driver;
 }
 
 static void release(struct driver *driver)
 {
+    free(driver->devfreq);
     free(driver);
 }
 
-const struct backend mali_backend = {.name = "mali", .probe = probe, .release = release};
+/* A GPU that cannot be asked may be any catalog's, and its refusal says more than "absent". */
+static const struct device *bind(struct driver *driver, struct catalog *catalog)
+{
+    const struct attributes *attributes = &catalog->attributes;
+    const struct mali_gpu *gpu = &driver->node.gpu;
+    if (driver->kernel == KERNEL_NONE ||
+        (driver->node.is_panthor && text_is(attributes_get(attributes, "family"), "Midgard")))
+        return NULL;
+    bool fits = !gpu->product || !attributes_get(attributes, "product") ||
+                mali_gpu_is_among(gpu, attributes_get(attributes, "product_id"));
+    return fits ? &driver->device : NULL;
+}
+
+/* gator calls some shares of the time levels, but a level would stand for one read of a frame. */
+static void make_shares_activities(struct catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->event_count; i++) {
+        struct event *event = catalog->events[i];
+        struct mali_gauge gauge;
+        if (mali_gauge_for(&gauge, event) && mali_gauge_is_share(&gauge)) {
+            event->kind = EVENT_ACTIVITY;
+            event->scale = 1;
+            event->unit = "%";
+        }
+    }
+}
+
+/* Their formulas would be refused for an unknown constant, which hides why it is unknown. */
+static void refuse_metrics(const struct driver *driver, struct catalog *catalog)
+{
+    struct verdict verdict = {0};
+    if (driver->kernel == KERNEL_KBASE)
+        verdict_refuse(&verdict, MALI_KBASE_NO_HARDWARE);
+    else
+        mali_node_check(&driver->node, &verdict);
+    const char *reason =
+        catalog_format(catalog, "%s%s%s", verdict.reason, *verdict.fix ? "; " : "", verdict.fix);
+    for (size_t i = 0; i < catalog->event_count; i++) {
+        struct event *event = catalog->events[i];
+        if (event->formula && strchr(event->formula, '#'))
+            event->unavailable = reason;
+    }
+}
+
+static void complete(struct driver *driver, struct catalog *catalog)
+{
+    if (!catalog->device)
+        return;
+    make_shares_activities(catalog);
+    if (driver->node.gpu.product)
+        mali_offsets_complete(catalog, &driver->node.gpu);
+    else
+        refuse_metrics(driver, catalog);
+}
+
+static bool constant(struct driver *driver, const struct catalog *catalog, const char *name,
+                     double *value)
+{
+    return catalog->device && mali_gpu_constant(&driver->node.gpu, name, value);
+}
+
+static void check_access(struct driver *driver, unsigned serial, struct verdict *verdict)
+{
+    if (driver->access_serial != serial) {
+        driver->access_serial = serial;
+        driver->access = (struct verdict){0};
+        mali_node_check(&driver->node, &driver->access);
+    }
+    *verdict = driver->access;
+}
+
+static void check(struct driver *driver, const struct event *event, const struct scope *scope,
+                  struct verdict *verdict)
+{
+    (void)scope;
+    if (driver->kernel == KERNEL_KBASE)
+        mali_kbase_check(driver->sysroot, event, verdict);
+    else if (!driver->node.gpu.product || mali_panfrost_check(event, driver->devfreq, verdict))
+        check_access(driver, event->catalog->library->scope_serial, verdict);
+    verdict->system_wide = true;
+}
+
+static void diagnose(struct driver *driver, struct report *report)
+{
+    if (driver->kernel == KERNEL_KBASE)
+        mali_kbase_diagnose(driver->sysroot, report);
+    else if (driver->kernel == KERNEL_MAINLINE)
+        mali_panfrost_diagnose(&driver->node, driver->devfreq, report);
+}
+
+static struct counters *open_counters(const struct driver *driver, const struct batch *batch,
+                                      struct verdict *verdicts)
+{
+    struct counters opened = {0};
+    if (driver->kernel == KERNEL_KBASE)
+        opened.kbase = mali_kbase_open(driver->sysroot, batch, verdicts);
+    else
+        opened.panfrost = mali_panfrost_open(&driver->node, driver->devfreq, batch, verdicts);
+    for (size_t i = 0; i < batch->count; i++)
+        verdicts[i].system_wide = true;
+    if (!opened.kbase && !opened.panfrost)
+        return NULL;
+    struct counters *counters = memory_new(1, sizeof *counters);
+    *counters = opened;
+    return counters;
+}
+
+static void read_counters(struct counters *counters, struct readings *readings)
+{
+    if (counters->kbase)
+        mali_kbase_read(counters->kbase, readings);
+    else
+        mali_panfrost_read(counters->panfrost, readings);
+}
+
+static void close_counters(struct counters *counters)
+{
+    if (counters->kbase)
+        mali_kbase_close(counters->kbase);
+    else
+        mali_panfrost_close(counters->panfrost);
+    free(counters);
+}
+
+const struct backend mali_backend = {
+    .name = "mali",
+    .probe = probe,
+    .release = release,
+    .bind = bind,
+    .complete = complete,
+    .constant = constant,
+    .check = check,
+    .diagnose = diagnose,
+    .open = open_counters,
+    .read = read_counters,
+    .close = close_counters,
+};

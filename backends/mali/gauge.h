@@ -1,0 +1,41 @@
+/* One of the kbase driver's events, and how its tracepoints' records move it. */
+#ifndef BACKENDS_MALI_GAUGE_H
+#define BACKENDS_MALI_GAUGE_H
+
+#include "backends/mali/tracepoint.h"
+
+enum mali_source {
+    MALI_SOURCE_JOB_SLOT,
+    MALI_SOURCE_ADDRESS_SPACE,
+    MALI_SOURCE_PAGE_FAULTS,
+    MALI_SOURCE_ALLOCATED_PAGES,
+    MALI_SOURCE_SHADER_POWER,
+    MALI_SOURCE_TILER_POWER,
+    MALI_SOURCE_L2_POWER,
+};
+
+struct mali_gauge {
+    enum mali_source source;
+    unsigned index;
+    bool is_known;    /* a level or a power state is not until its first record */
+    unsigned depth;   /* busy above 0 */
+    uint64_t time_ns; /* up to which time has been accounted for */
+    uint64_t total;   /* busy time, pages mapped, or the level */
+    uint64_t whole;   /* the time for which the state was known */
+};
+
+/* False if the event's attributes do not name something that the driver reports. */
+bool mali_gauge_for(struct mali_gauge *gauge, const struct event *event);
+/* A bit for each tracepoint that it needs. */
+unsigned mali_gauge_tracepoints(const struct mali_gauge *gauge);
+/* Whether it is a share of the time. */
+bool mali_gauge_is_share(const struct mali_gauge *gauge);
+
+/* Takes it that nothing is known from this time on: at the start, and after records were lost. */
+void mali_gauge_forget(struct mali_gauge *gauge, uint64_t time_ns);
+/* Records must come in the order of their times. Those about other things are ignored. */
+void mali_gauge_take(struct mali_gauge *gauge, const struct mali_record *record);
+/* Accounts for the time up to this, so that a job that is still running is split there. */
+void mali_gauge_advance(struct mali_gauge *gauge, uint64_t time_ns);
+
+#endif

@@ -1,0 +1,155 @@
+#include "backends/mali/kbase.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/mali/taps.h"
+#include "backends/mali/timeline.h"
+#include "backends/perf/topology.h"
+#include "backends/perf/tracepoints.h"
+#include "core/clock.h"
+#include "core/file.h"
+
+struct mali_kbase {
+    struct cpu_list cpus;
+    struct mali_taps *taps;
+    struct mali_timeline timeline;
+};
+
+bool mali_kbase_is_present(const char *sysroot)
+{
+    static const char *const signs[] = {"/sys/class/misc/mali0", "/sys/kernel/tracing/events/mali"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(signs) && !found; i++) {
+        char *path = text_format("%s%s", sysroot, signs[i]);
+        found = file_exists(path);
+        free(path);
+    }
+    return found;
+}
+
+/* Adds to `formats` only if all that are wanted can be sampled. */
+static bool read_formats(struct mali_format *formats, const char *sysroot, unsigned wanted,
+                         struct verdict *verdict)
+{
+    struct mali_format found[MALI_TRACEPOINTS];
+    memcpy(found, formats, sizeof found);
+    char *folder = perf_tracepoints_folder(sysroot, verdict);
+    bool good = folder;
+    for (enum mali_tracepoint i = 0; good && i < MALI_TRACEPOINTS; i++) {
+        if (wanted & 1U << i && !found[i].is_known)
+            good = mali_format_read(&found[i], folder, i, verdict);
+    }
+    free(folder);
+    good = good && mali_taps_allowed(verdict);
+    if (good)
+        memcpy(formats, found, sizeof found);
+    return good;
+}
+
+static bool prepare(struct mali_gauge *gauge, struct mali_format *formats, const char *sysroot,
+                    const struct event *event, struct verdict *verdict)
+{
+    if (attributes_get(&event->attributes, "block")) {
+        verdict_refuse(verdict, MALI_KBASE_NO_HARDWARE);
+        return verdict_advise(verdict, "pick from mali-midgard, or use a kernel with panfrost");
+    }
+    if (!mali_gauge_for(gauge, event))
+        return verdict_refuse(verdict, "none of the kbase driver's tracepoints reports this");
+    return read_formats(formats, sysroot, mali_gauge_tracepoints(gauge), verdict);
+}
+
+bool mali_kbase_check(const char *sysroot, const struct event *event, struct verdict *verdict)
+{
+    struct mali_gauge gauge;
+    struct mali_format formats[MALI_TRACEPOINTS] = {0};
+    return prepare(&gauge, formats, sysroot, event, verdict);
+}
+
+void mali_kbase_diagnose(const char *sysroot, struct report *report)
+{
+    static const struct {
+        const char *subject;
+        enum mali_source source;
+    } parts[] = {{"Mali job slots", MALI_SOURCE_JOB_SLOT},
+                 {"Mali address spaces", MALI_SOURCE_ADDRESS_SPACE},
+                 {"Mali page faults", MALI_SOURCE_PAGE_FAULTS},
+                 {"Mali allocated pages", MALI_SOURCE_ALLOCATED_PAGES}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct mali_format formats[MALI_TRACEPOINTS] = {0};
+        struct verdict verdict = {0};
+        unsigned wanted = mali_gauge_tracepoints(&(struct mali_gauge){.source = parts[i].source});
+        if (read_formats(formats, sysroot, wanted, &verdict))
+            report_add(report, FINDING_GOOD, parts[i].subject, "from kbase's tracepoints", NULL);
+        else
+            report_add(report, FINDING_MISSING, parts[i].subject, verdict.reason, verdict.fix);
+    }
+}
+
+/* The tracepoint fires only on a change. This file starts with the first GPU's name and total. */
+static void take_first_level(struct mali_timeline *timeline, const char *sysroot)
+{
+    char text[128];
+    file_read_value(text, sizeof text, "%s/sys/kernel/debug/mali0/gpu_memory", sysroot);
+    text[strcspn(text, "\n")] = '\0';
+    struct mali_record record = {.tracepoint = MALI_ALLOCATED_PAGES};
+    if (text_starts_with(text, "mali0 ") &&
+        text_to_u64(text_trim(text + strlen("mali0")), &record.event_id))
+        mali_timeline_take(timeline, &record);
+}
+
+struct mali_kbase *mali_kbase_open(const char *sysroot, const struct batch *batch,
+                                   struct verdict *verdicts)
+{
+    struct mali_kbase *kbase = memory_new(1, sizeof *kbase);
+    struct mali_gauge *gauges = memory_new(batch->count, sizeof *gauges);
+    struct mali_format *formats = kbase->timeline.formats;
+    bool any = false;
+    for (size_t i = 0; i < batch->count; i++)
+        any |= prepare(&gauges[i], formats, sysroot, batch->items[i].event, &verdicts[i]);
+    struct verdict refusal = {0};
+    perf_topology_online(&kbase->cpus, "");
+    kbase->taps = any ? mali_taps_open(formats, &kbase->cpus, &refusal) : NULL;
+    for (size_t i = 0; i < batch->count && !kbase->taps; i++)
+        verdicts[i] = verdicts[i].refused ? verdicts[i] : refusal;
+    mali_timeline_start(&kbase->timeline, gauges, batch->count, clock_now_ns());
+    free(gauges);
+    if (!kbase->taps) {
+        mali_kbase_close(kbase);
+        return NULL;
+    }
+    if (formats[MALI_ALLOCATED_PAGES].is_known)
+        take_first_level(&kbase->timeline, sysroot);
+    return kbase;
+}
+
+/* Taps anew when CPUs have come or gone. True if records may have gone unseen. */
+static bool follow_cpus(struct mali_kbase *kbase)
+{
+    struct cpu_list online;
+    perf_topology_online(&online, "");
+    if (memcmp(&online, &kbase->cpus, sizeof online) == 0 && !mali_taps_have_stopped(kbase->taps))
+        return false;
+    struct mali_taps *taps = mali_taps_open(kbase->timeline.formats, &online, &(struct verdict){0});
+    if (taps) {
+        mali_taps_close(kbase->taps);
+        kbase->taps = taps;
+        kbase->cpus = online;
+    }
+    return true;
+}
+
+void mali_kbase_read(struct mali_kbase *kbase, struct readings *readings)
+{
+    bool lost = follow_cpus(kbase);
+    mali_timeline_read(&kbase->timeline, kbase->taps->rings, kbase->taps->ring_count,
+                       clock_now_ns(), lost, readings);
+    readings->poll_fd = kbase->taps->poll_fd;
+}
+
+void mali_kbase_close(struct mali_kbase *kbase)
+{
+    mali_taps_close(kbase->taps);
+    mali_timeline_free(&kbase->timeline);
+    free(kbase);
+}

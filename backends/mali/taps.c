@@ -1,0 +1,158 @@
+#include "backends/mali/taps.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "backends/perf/access.h"
+#include "core/clock.h"
+
+/* About 4,600 records, in half of what the kernel lets any user lock for each CPU. */
+enum { RING_BYTES = 256 * 1024 };
+
+#define PULSE_PERIOD_NS (100 * NS_PER_MS)
+/* The kernel times events by another clock, which may be coarse. */
+#define PULSE_SLACK_NS (20 * NS_PER_MS)
+
+static bool refuse_permission(struct verdict *verdict)
+{
+    verdict_refuse(verdict, "this user may not read the records of the GPU driver's tracepoints");
+    return verdict_advise(verdict, "run as root or with CAP_PERFMON, or run "
+                                   "`sudo sysctl kernel.perf_event_paranoid=-1`");
+}
+
+bool mali_taps_allowed(struct verdict *verdict)
+{
+    int level;
+    if (!perf_access_paranoid(&level))
+        return verdict_refuse(verdict, "this kernel was built without perf events");
+    return level < 0 || perf_access_capability() || refuse_permission(verdict);
+}
+
+static bool refuse_open(struct verdict *verdict, int cause, enum mali_tracepoint tracepoint)
+{
+    if (cause == EACCES || cause == EPERM)
+        return refuse_permission(verdict);
+    verdict_refuse(verdict, "the kernel will not sample mali:%s: %s",
+                   mali_tracepoint_name(tracepoint), strerror(cause));
+    if (cause == EINVAL)
+        verdict_advise(verdict, "use Linux 4.1 or later, which can time records by our clock");
+    return false;
+}
+
+static int open_event(uint64_t id, int cpu)
+{
+    struct perf_event_attr attributes = {.type = PERF_TYPE_TRACEPOINT,
+                                         .size = sizeof attributes,
+                                         .config = id,
+                                         .sample_period = 1,
+                                         .sample_type = MALI_RING_SAMPLE_TYPE,
+                                         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
+                                         .watermark = 1,
+                                         .wakeup_watermark = RING_BYTES / 4,
+                                         .use_clockid = 1,
+                                         .clockid = CLOCK_MONOTONIC};
+    return (int)syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static size_t page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static bool add_ring(struct mali_taps *taps, int fd, struct verdict *verdict)
+{
+    struct perf_event_mmap_page *control =
+        mmap(NULL, page_size() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (control == MAP_FAILED) {
+        verdict_refuse(verdict, "cannot map a buffer for the driver's records: %s",
+                       strerror(errno));
+        return verdict_advise(verdict, "raise kernel.perf_event_mlock_kb or `ulimit -l`");
+    }
+    taps->pulses[taps->ring_count].fd = fd;
+    taps->rings[taps->ring_count++] = (struct mali_ring){
+        .control = control, .data = (unsigned char *)control + page_size(), .size = RING_BYTES};
+    return epoll_ctl(taps->poll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN}) ==
+               0 ||
+           verdict_refuse(verdict, "cannot wait for the driver's records: %s", strerror(errno));
+}
+
+static bool tap_cpu(struct mali_taps *taps, const struct mali_format *formats, int cpu,
+                    struct verdict *verdict)
+{
+    int ring_fd = -1;
+    for (enum mali_tracepoint tracepoint = 0; tracepoint < MALI_TRACEPOINTS; tracepoint++) {
+        if (!formats[tracepoint].is_known)
+            continue;
+        int fd = open_event(formats[tracepoint].id, cpu);
+        if (fd < 0)
+            return refuse_open(verdict, errno, tracepoint);
+        taps->fds[taps->fd_count++] = fd;
+        if (ring_fd >= 0 && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0)
+            return refuse_open(verdict, errno, tracepoint);
+        if (ring_fd < 0 && !add_ring(taps, ring_fd = fd, verdict))
+            return false;
+    }
+    return true;
+}
+
+struct mali_taps *mali_taps_open(const struct mali_format formats[MALI_TRACEPOINTS],
+                                 const struct cpu_list *cpus, struct verdict *verdict)
+{
+    size_t cpu_count = cpu_list_count(cpus);
+    perf_access_reserve_files(cpu_count * MALI_TRACEPOINTS);
+    struct mali_taps *taps = memory_new(1, sizeof *taps);
+    taps->rings = memory_new(cpu_count, sizeof *taps->rings);
+    taps->pulses = memory_new(cpu_count, sizeof *taps->pulses);
+    taps->fds = memory_new(cpu_count * MALI_TRACEPOINTS, sizeof *taps->fds);
+    taps->poll_fd = epoll_create1(EPOLL_CLOEXEC);
+    for (int cpu = -1; (cpu = cpu_list_next(cpus, cpu)) >= 0;) {
+        if (!tap_cpu(taps, formats, cpu, verdict)) {
+            mali_taps_close(taps);
+            return NULL;
+        }
+    }
+    taps->pulse_ns = clock_now_ns();
+    return taps;
+}
+
+bool mali_taps_have_stopped(struct mali_taps *taps)
+{
+    uint64_t span_ns = clock_now_ns() - taps->pulse_ns;
+    if (taps->has_stopped || span_ns < PULSE_PERIOD_NS)
+        return taps->has_stopped;
+    uint64_t least_ns = span_ns - span_ns / 100 - PULSE_SLACK_NS;
+    for (struct mali_pulse *pulse = taps->pulses; pulse < taps->pulses + taps->ring_count;
+         pulse++) {
+        struct {
+            uint64_t count, enabled_ns;
+        } now = {0};
+        taps->has_stopped |= read(pulse->fd, &now, sizeof now) != sizeof now ||
+                             now.enabled_ns < pulse->enabled_ns + least_ns;
+        pulse->enabled_ns = now.enabled_ns;
+    }
+    taps->pulse_ns = clock_now_ns();
+    return taps->has_stopped;
+}
+
+void mali_taps_close(struct mali_taps *taps)
+{
+    if (!taps)
+        return;
+    for (size_t i = 0; i < taps->ring_count; i++)
+        munmap(taps->rings[i].control, page_size() + RING_BYTES);
+    for (size_t i = 0; i < taps->fd_count; i++)
+        close(taps->fds[i]);
+    if (taps->poll_fd >= 0)
+        close(taps->poll_fd);
+    free(taps->rings);
+    free(taps->pulses);
+    free(taps->fds);
+    free(taps);
+}
