@@ -3,6 +3,8 @@ lab_programs = tests/lab/programs/loop
 tests_lab_programs_loop_LDADD =
 # The dynamic loader would add instructions, and not always as many.
 tests_lab_programs_loop_LDFLAGS = -static
+lab_programs += tests/lab/programs/panfrost_answers tests/workloads/mali_jobs
+tests_lab_programs_panfrost_answers_LDADD =
 
 EXTRA_PROGRAMS = $(lab_programs)
 EXTRA_DIST += tests/lab/checks tests/lab/init tests/lab/lab.jq \
