@@ -31,8 +31,9 @@ static size_t fill_block(const struct msm_board *board, const struct msm_block *
         const char *slash = strrchr(name, '/');
         uint32_t code =
             (uint32_t)strtoul(json_string_value(json_object_get(event, "code")), NULL, 0);
-        /* 0 is what a slot counts when nothing has been written to it. */
-        if (code)
+        /* 0 is what a slot counts when nothing has been written to it. Twins that share their
+         * selects' addresses get different countables, so that a write to both shows. */
+        if (code > (block->pipe == PIPE_BV ? 1U : 0))
             picks[count++] =
                 (struct pick){testing_format("%s/%s", block->name, slash ? slash + 1 : name),
                               msm_rate(board, block, code)};

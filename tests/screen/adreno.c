@@ -74,8 +74,9 @@ static void changing_one_slot_keeps_the_others_history(void **state)
     term_expect_line(term, testing_format("FRONTEND.* %#.3g +%%", 4 * usual));
     device_fault("a630", "boost", "");
     expect_share(term, "FRONTEND", "TP", 48);
+    term_expect(term, "65.0 %");
     term_type(term, "x");
-    term_expect_no(term, "VSC_BUSY");
+    term_expect_no(term, "65.0 %");
     term_pump(term, 400);
     term_expect_line(term, testing_format("FRONTEND.* %#.3g +%%.* %#.3g", usual, 4 * usual));
 }
