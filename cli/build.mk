@@ -11,6 +11,7 @@ libcountertop_a_SOURCES += \
 	cli/perf_command.c cli/perf_command.h \
 	cli/plan.c \
 	cli/preset.c \
+	cli/ranking_writer.c cli/ranking_writer.h \
 	cli/record.c \
 	cli/replay.c \
 	cli/screen.c \
@@ -20,3 +21,5 @@ libcountertop_a_SOURCES += \
 	cli/sweep.c \
 	cli/table.c cli/table.h \
 	cli/values.c cli/values.h
+
+test_programs += tests/cli/commands tests/cli/presets

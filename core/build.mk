@@ -45,3 +45,4 @@ libcountertop_a_SOURCES += \
 	core/units.c core/units.h
 
 test_programs += tests/unit/formula
+test_programs += tests/unit/history tests/unit/names tests/unit/sampler tests/unit/solver tests/unit/text
