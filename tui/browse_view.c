@@ -122,7 +122,10 @@ static void draw_event(struct screen *screen, size_t index, struct pen pen, int 
     pen_name(&name, standing.role, event->name, neighbours, count);
     pen_split(&pen, 2);
     if (!browse->listed.group && pen_room(&pen) >= 6) {
-        struct pen home = pen_split(&pen, pen_room(&pen) >= 50 ? 24 : pen_room(&pen));
+        struct pen home =
+            pen_split(&pen, pen_room(&pen) >= 50                             ? 24
+                            : pen_room(&pen) >= 34 && browse->listed.catalog ? 12
+                                                                             : pen_room(&pen));
         pen_format(&home, ROLE_DIM, "%s%s%s", browse->listed.catalog ? "" : event->catalog->name,
                    browse->listed.catalog || event->group_count > 1 ? "" : "/",
                    event->group_count > 1 ? "" : event->group->name);

@@ -37,3 +37,6 @@ libcountertop_a_SOURCES += \
 	tui/theme.c tui/theme.h \
 	tui/tui.c tui/tui.h \
 	tui/views.h
+
+test_programs += tests/screen/look tests/screen/monitor tests/screen/monkey tests/screen/picking \
+	tests/screen/views

@@ -39,13 +39,13 @@ int gauge_unit_width(const struct event *event)
 
 struct gauge_layout gauge_lay_out(int width, int longest_label, int longest_unit)
 {
-    struct gauge_layout layout = {.unit = clamp(longest_unit, 3, width >= 120 ? 14 : 7),
+    struct gauge_layout layout = {.unit = clamp(longest_unit, 3, width >= 120 ? 14 : 5),
                                   .statistics = width >= 72};
     int rest = width - 1 - GAUGE_NUMBER_WIDTH - 1 - layout.unit -
                (layout.statistics ? STATISTICS_WIDTH : 0);
-    layout.label = clamp(longest_label, 8, rest >= 36 ? rest * 9 / 20 : rest);
+    layout.label = clamp(longest_label, 8, rest >= 36 ? rest / 2 : rest);
     rest -= layout.label;
-    layout.spark = rest >= 24 ? (rest - SCALE_WIDTH) * 9 / 20 : 0;
+    layout.spark = rest >= 20 ? (rest - SCALE_WIDTH) * 9 / 20 : 0;
     layout.bar = rest >= SCALE_WIDTH + 4 ? rest - layout.spark : 0;
     return layout;
 }
@@ -122,8 +122,12 @@ static void draw_number(const struct gauge *gauge, struct pen *pen)
     char number[32] = "";
     text_append(number, sizeof number, "%s%s", estimated ? "~" : "", quantity.number);
     pen_right(pen, 1 + GAUGE_NUMBER_WIDTH, estimated ? ROLE_ESTIMATE : ROLE_VALUE, number);
-    pen_format(pen, ROLE_TEXT, " %s", quantity.unit);
-    if (as_total && pen_room(pen) >= 4)
+    /* "M/s" says more than "M cy..." does. */
+    if (text_width(quantity.unit) >= pen_room(pen) && text_ends_with(quantity.unit, "/s"))
+        pen_format(pen, ROLE_TEXT, " %s/s", quantity.prefix);
+    else
+        pen_format(pen, ROLE_TEXT, " %s", quantity.unit);
+    if (as_total && pen_room(pen) >= 3 + (*quantity.unit != '\0'))
         pen_text(pen, ROLE_DIM, *quantity.unit ? " sum" : "sum");
 }
 

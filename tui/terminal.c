@@ -20,7 +20,7 @@ static struct {
     int input_fd, signal_fd;
     struct termios modes;
     char farewell[256]; /* undoes all that curses sets, for when curses cannot be called */
-    volatile sig_atomic_t taken, stop_signal;
+    volatile sig_atomic_t taken, stop_signal, wants_suspend;
     struct sigaction curses_on_resize;
 } terminal;
 
@@ -48,7 +48,9 @@ static void on_signal(int number)
     if (number == SIGWINCH && terminal.curses_on_resize.sa_handler != SIG_DFL &&
         terminal.curses_on_resize.sa_handler != SIG_IGN)
         terminal.curses_on_resize.sa_handler(number);
-    if (number != SIGWINCH && number != SIGCHLD && !terminal.stop_signal) {
+    if (number == SIGTSTP)
+        terminal.wants_suspend = true;
+    else if (number != SIGWINCH && number != SIGCHLD && !terminal.stop_signal) {
         terminal.stop_signal = number;
         /* A terminal that takes no more output would keep the main loop from noticing. */
         alarm(terminal.taken ? STALL_SECONDS : 0);
@@ -61,7 +63,7 @@ static void catch_signals(void)
 {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE,  SIGILL,  SIGABRT, SIGQUIT,
                                 SIGTRAP, SIGSYS, SIGALRM, SIGXCPU, SIGUSR1, SIGUSR2};
-    static const int noted[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
+    static const int noted[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGTSTP};
     static char stack[SIGNAL_STACK_BYTES];
     stack_t present;
     if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE))
@@ -79,7 +81,7 @@ static void catch_signals(void)
 
 static void prepare_farewell(void)
 {
-    static const char *const capabilities[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
+    static const char *const capabilities[] = {"sgr0", "op", "rmkx", "rmcup", "cnorm"};
     terminal.farewell[0] = '\0';
     if (has_mouse())
         text_append(terminal.farewell, sizeof terminal.farewell, "\033[?1006;1000l");
@@ -136,10 +138,33 @@ bool terminal_open(struct error *error)
     return true;
 }
 
+static void leave_screen(void)
+{
+    endwin();
+    /* Some terminals bring a hidden cursor back along with the old screen. */
+    const char *show_cursor = tigetstr("cnorm");
+    if (show_cursor)
+        putp(show_cursor);
+    fflush(stdout);
+}
+
+static void suspend(void)
+{
+    struct sigaction ours;
+    terminal.wants_suspend = false;
+    leave_screen();
+    terminal.taken = false;
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
+    raise(SIGTSTP);
+    sigaction(SIGTSTP, &ours, NULL);
+    terminal.taken = true;
+    refresh();
+}
+
 void terminal_close(void)
 {
     mousemask(0, NULL);
-    endwin();
+    leave_screen();
     terminal.taken = false;
     alarm(0);
     signal(SIGTSTP, SIG_DFL);
@@ -154,7 +179,10 @@ bool terminal_wait(int news_fd, int timeout_ms)
     struct pollfd fds[] = {{.fd = terminal.input_fd, .events = POLLIN},
                            {.fd = terminal.signal_fd, .events = POLLIN},
                            {.fd = news_fd, .events = POLLIN}};
-    if (poll(fds, COUNT_OF(fds), timeout_ms) <= 0)
+    int ready = poll(fds, COUNT_OF(fds), timeout_ms);
+    if (terminal.wants_suspend)
+        suspend();
+    if (ready <= 0)
         return false;
     if (fds[0].revents & (POLLHUP | POLLERR | POLLNVAL))
         terminal.stop_signal = SIGHUP;

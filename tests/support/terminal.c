@@ -1,6 +1,7 @@
 #include "tests/support/terminal.h"
 
 #include <fcntl.h>
+#include <locale.h>
 #include <poll.h>
 #include <pty.h>
 #include <regex.h>
@@ -71,6 +72,8 @@ struct test_terminal *term_start(int columns, int rows, const char *const *words
     static const VTermScreenCallbacks callbacks = {.settermprop = on_property};
     struct test_terminal *term = &only;
     close_terminal(term);
+    /* So that a pattern's dot matches a whole character. */
+    setlocale(LC_CTYPE, "C.UTF-8");
     struct winsize size = {.ws_row = (unsigned short)rows, .ws_col = (unsigned short)columns};
     assert_int_equal(openpty(&term->fd, &term->line_fd, NULL, NULL, &size), 0);
     fcntl(term->fd, F_SETFD, FD_CLOEXEC);
@@ -122,15 +125,22 @@ void term_type(struct test_terminal *term, const char *keys)
     }
 }
 
+void term_await_reading(struct test_terminal *term)
+{
+    uint64_t end_ns = clock_now_ns() + PATIENCE_NS;
+    for (int unread = 1; unread && !term->ended;) {
+        term_pump(term, 1);
+        ioctl(term->line_fd, FIONREAD, &unread);
+        if (clock_now_ns() > end_ns)
+            testing_contains(term_text(term), "the keys to be read", true, __FILE__, __LINE__);
+    }
+}
+
 void term_escape(struct test_terminal *term)
 {
     term_type(term, KEYS_ESCAPE);
     /* The pause counts from when the program has read it, however busy the machine is. */
-    uint64_t end_ns = clock_now_ns() + PATIENCE_NS;
-    for (int unread = 1; unread && !term->ended && clock_now_ns() < end_ns;) {
-        term_pump(term, STEP_MS);
-        ioctl(term->line_fd, FIONREAD, &unread);
-    }
+    term_await_reading(term);
     term_pump(term, ESCAPE_PAUSE_MS);
 }
 

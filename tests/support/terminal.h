@@ -43,6 +43,8 @@ int term_tear_down(void **state);
 struct test_terminal *term_start(int columns, int rows, const char *const *words);
 
 void term_type(struct test_terminal *term, const char *keys);
+/* Waits until the program has read all that was typed. */
+void term_await_reading(struct test_terminal *term);
 /* Escape alone, with the pause that tells it from the start of a sequence. */
 void term_escape(struct test_terminal *term);
 /* Clicks the first place that shows a text, once it is there. */
