@@ -57,11 +57,10 @@ static void print_setup(FILE *out, const struct setup *setup, const struct scope
         table_add(&table, pick->pin == NO_SLOT ? "%.0d" : "slot %d",
                   pick->pin == NO_SLOT ? 0 : pick->pin);
         table_add(&table, "%s", pick->label ? pick->label : "");
-        table_add(&table, "%s%s",
-                  !pick->event ? "missing: not in any catalog here"
-                  : refusal    ? "no: "
-                               : "yes",
-                  refusal ? refusal->reason : "");
+        if (pick->event)
+            table_add(&table, "%s%s", refusal ? "no: " : "yes", refusal ? refusal->reason : "");
+        else
+            table_add(&table, "%s: %s", pick->problem ? "no" : "missing", pick_problem(pick));
     }
     table_print(&table, out);
     if (setup->interval_ms)

@@ -145,6 +145,6 @@ void session_note_missing(const struct selection *selection)
 {
     for (size_t i = 0; i < selection->count; i++) {
         if (!selection->picks[i].event)
-            output_note("%s: not in any catalog here", selection->picks[i].name);
+            output_note("%s: %s", selection->picks[i].name, pick_problem(&selection->picks[i]));
     }
 }

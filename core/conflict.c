@@ -1,5 +1,6 @@
 #include "core/conflict.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,7 +72,7 @@ static void say_slots(struct conflict *conflict, const struct pool *pool, uint64
     for (size_t i = 0; slots; slots &= slots - 1) {
         int slot = __builtin_ctzll(slots);
         SAY(conflict, "%s%d", joint(i++, count, " or "), slot);
-        if (pool->slot_names)
+        if (pool->slot_names && count <= 2)
             SAY(conflict, " (%s)", pool->slot_names[slot]);
     }
 }
@@ -199,6 +200,31 @@ static void say_reserved(struct conflict *conflict, const struct pool *pool)
             pool->reserved_for ? pool->reserved_for : "");
 }
 
+/* The commonest clash on CPUs: more events than there are general counters. */
+static bool explain_same_slots(struct conflict *conflict, const struct pool *pool, size_t wanted)
+{
+    uint64_t allowed = allowed_slots(conflict->members[0].event, pool);
+    for (size_t i = 0; i < conflict->count; i++) {
+        const struct request *member = &conflict->members[i];
+        if (member->pin != NO_SLOT || allowed_slots(member->event, pool) != allowed)
+            return false;
+    }
+    if (wanted != conflict->count || wanted < 2)
+        return false;
+    say_members(conflict);
+    if (wanted == 2) {
+        SAY(conflict, " both need ");
+        say_slots(conflict, pool, allowed);
+        SAY(conflict, " of %s", pool->name);
+    } else {
+        SAY(conflict, " need %zu slots, but only %d of the %u in %s can count them", wanted,
+            __builtin_popcountll(allowed), pool->slot_count, pool->name);
+        conflict->kind = CONFLICT_FULL;
+        snprintf(conflict->brief, sizeof conflict->brief, "full");
+    }
+    return true;
+}
+
 static void explain_slots(struct conflict *conflict, const struct pool *pool)
 {
     size_t usable = (size_t)__builtin_popcountll(pool_usable_slots(pool));
@@ -216,6 +242,8 @@ static void explain_slots(struct conflict *conflict, const struct pool *pool)
         SAY(conflict, " need%s %zu", conflict->count == 1 ? "s" : "", wanted);
         return;
     }
+    if (explain_same_slots(conflict, pool, wanted))
+        return;
     SAY(conflict, "in %s, ", pool->name);
     for (size_t i = 0; i < conflict->count && i < MOST_NAMED; i++) {
         const struct request *member = &conflict->members[i];
@@ -234,6 +262,8 @@ static void explain_slots(struct conflict *conflict, const struct pool *pool)
         if (conflict->count == 1)
             say_reserved(conflict, pool);
     }
+    if (conflict->count > MOST_NAMED)
+        SAY(conflict, "; and %zu more want those slots", conflict->count - MOST_NAMED);
 }
 
 static const struct placement *find_lonely(const struct conflict *conflict, size_t *member)
@@ -341,7 +371,7 @@ struct event *conflict_find_companion(const struct conflict *conflict,
         size_t j = 0;
         while (with[j].event != event)
             j++;
-        if (j == count && !event->unlisted && !event->unavailable &&
+        if (j == count && !event->unlisted && !event->unavailable && !event->group->unavailable &&
             solver_fits(with, count + 1, RULES_ALL))
             found = event;
     }

@@ -154,6 +154,10 @@ void selection_bind(struct selection *selection, struct library *library)
         struct pick *pick = &selection->picks[i];
         struct error error;
         struct event *event = pick->event ? NULL : names_find_quickly(library, pick->name, &error);
+        free(pick->problem);
+        pick->problem = !pick->event && !event && strstr(error.text, "is ambiguous")
+                            ? text_copy(error.text)
+                            : NULL;
         if (event && selection_find(selection, event)) {
             selection_remove(selection, i--);
         } else if (event) {
@@ -190,6 +194,7 @@ void selection_remove(struct selection *selection, size_t index)
     selection_move(selection, index, --selection->count);
     free(selection->picks[selection->count].name);
     free(selection->picks[selection->count].label);
+    free(selection->picks[selection->count].problem);
 }
 
 struct selection selection_copy(const struct selection *selection)
@@ -200,6 +205,7 @@ struct selection selection_copy(const struct selection *selection)
         const struct pick *pick = &selection->picks[i];
         copy.picks[i] = *pick;
         copy.picks[i].name = text_copy(pick->name);
+        copy.picks[i].problem = pick->problem ? text_copy(pick->problem) : NULL;
         copy.picks[i].label = pick->label ? text_copy(pick->label) : NULL;
     }
     return copy;
@@ -211,6 +217,11 @@ void selection_free(struct selection *selection)
         selection_remove(selection, selection->count - 1);
     free(selection->picks);
     *selection = (struct selection){0};
+}
+
+const char *pick_problem(const struct pick *pick)
+{
+    return pick->problem ? pick->problem : "not in any catalog here";
 }
 
 const char *pick_label(const struct pick *pick)

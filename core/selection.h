@@ -7,6 +7,7 @@
 struct pick {
     char *name;          /* in full, or as it was written if there is no such event here */
     struct event *event; /* NULL if there is none */
+    char *problem;       /* why not, if the name is ambiguous; else NULL */
     int pin;             /* or NO_SLOT */
     char *label;         /* the user's own, or NULL */
     bool as_total;       /* a count is shown added up, not as a rate */
@@ -44,6 +45,8 @@ void selection_move(struct selection *selection, size_t from, size_t to);
 struct selection selection_copy(const struct selection *selection);
 void selection_free(struct selection *selection);
 
+/* Why a pick has no event. */
+const char *pick_problem(const struct pick *pick);
 const char *pick_label(const struct pick *pick);
 
 #endif

@@ -112,10 +112,6 @@ static void draw_number(const struct gauge *gauge, struct pen *pen)
 {
     const struct glance *glance = &gauge->trace->shown;
     bool as_total = gauge->as_total && glance->seconds > 0;
-    if (glance->value.state != VALUE_MEASURED && !as_total) {
-        pen_right(pen, pen_room(pen), ROLE_DIM, value_state_name(glance->value.state));
-        return;
-    }
     bool estimated = as_total ? glance->estimated : glance->value.coverage < 1;
     struct quantity quantity = as_total ? units_format(glance->total, gauge->series->event->unit)
                                         : units_format(glance->value.shown, gauge->unit);
@@ -139,11 +135,18 @@ void gauge_draw(const struct gauge *gauge, struct pen *pen, const struct gauge_l
         pen_text(pen, ROLE_DIM, gauge->series->verdict.reason);
         return;
     }
-    struct pen bar = pen_split(pen, layout->bar);
-    if (layout->bar)
+    /* Without a number there is no bar either, so the reason may take its room. */
+    bool has_number =
+        glance->value.state == VALUE_MEASURED || (gauge->as_total && glance->seconds > 0);
+    struct pen bar = pen_split(pen, has_number ? layout->bar : 0);
+    if (has_number && layout->bar)
         draw_scaled_bar(gauge, &bar);
-    struct pen number = pen_split(pen, 1 + GAUGE_NUMBER_WIDTH + 1 + layout->unit);
-    draw_number(gauge, &number);
+    struct pen number =
+        pen_split(pen, (has_number ? 0 : layout->bar) + 1 + GAUGE_NUMBER_WIDTH + 1 + layout->unit);
+    if (has_number)
+        draw_number(gauge, &number);
+    else
+        pen_text(&number, ROLE_DIM, value_state_name(glance->value.state));
     struct pen spark = pen_split(pen, layout->spark);
     pen_split(&spark, 1);
     draw_sparkline(gauge, &spark);

@@ -101,7 +101,7 @@ static void draw_row(const struct page *page, const struct row *row, struct pen 
     }
     if (!series) {
         pen_format(&pen, ROLE_WARNING, "%s ", pen.canvas->glyphs->blocked);
-        pen_text(&pen, ROLE_DIM, "missing: not in any catalog here");
+        pen_format(&pen, ROLE_DIM, "missing: %s", pick_problem(pick));
         return;
     }
     struct gauge gauge = gauge_of(monitor, series, trace);
@@ -180,8 +180,8 @@ static void draw_focus(struct screen *screen, const struct row *row, struct rect
     rect_take_left(&area, 1);
     struct notes notes = {0};
     if (!pick->event)
-        notes_add(&notes, ROLE_DIM, NULL,
-                  "No catalog here has %s. It stays in the preset when you save.", pick->name);
+        notes_add(&notes, ROLE_DIM, NULL, "%s: %s. It stays in the preset when you save.",
+                  pick->name, pick_problem(pick));
     else if (row->kind == ROW_GROUP)
         details_of_group(&notes, screen, pick->event->group);
     else

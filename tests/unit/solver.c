@@ -343,6 +343,20 @@ static void reasons_name_the_rule(void **state)
     }
 }
 
+static void events_that_want_the_same_slots_share_one_clause(void **state)
+{
+    (void)state;
+    struct problem problem = grouped_problem(4, "1 1 1");
+    for (size_t i = 0; i < problem.count; i++)
+        problem.requests[i].event->placements[0].slots = 0x3;
+    struct conflict conflict;
+    conflict_find(&conflict, problem.requests, problem.count);
+    assert_string_equal(conflict.reason,
+                        "E0, E1 and E2 need 3 slots, but only 2 of the 4 in core can count them");
+    conflict_free(&conflict);
+    catalog_free(problem.catalog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -352,6 +366,7 @@ int main(void)
         cmocka_unit_test(twenty_events_beat_the_greedy_cover),
         cmocka_unit_test(a_bundle_stays_in_one_pass),
         cmocka_unit_test(reasons_name_the_rule),
+        cmocka_unit_test(events_that_want_the_same_slots_share_one_clause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
