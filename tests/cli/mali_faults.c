@@ -144,6 +144,19 @@ static void a_saturated_counter_is_flagged(void **state)
     assert_lacks(strchr(first_core, '\n'), "<");
 }
 
+static void a_changed_clock_marks_an_estimate(void **state)
+{
+    (void)state;
+    const char *script =
+        "echo 800000000 >new && mv new t860/sys/devices/platform/*/devfreq/*/cur_freq";
+    struct run run =
+        ON_T860("stat", "--json", "-e", "gpu_busy,GPU_ACTIVE", "--", "sh", "-c", script);
+    const json_t *values = run_json_at(run_json(run.out), "values");
+    assert_true(json_number_value(run_json_at(values, "0.value")) > 0);
+    assert_true(json_number_value(run_json_at(values, "0.coverage")) < 1);
+    assert_near(json_number_value(run_json_at(values, "1.coverage")), 1, 0);
+}
+
 static void kbase_says_what_it_cannot_do(void **state)
 {
     (void)state;
@@ -172,6 +185,7 @@ int main(void)
         sandbox_test(an_unplugged_gpu_is_gone_until_it_returns),
         sandbox_test(an_interrupted_dump_is_not_passed_off_as_whole),
         sandbox_test(a_saturated_counter_is_flagged),
+        sandbox_test(a_changed_clock_marks_an_estimate),
         sandbox_test(kbase_says_what_it_cannot_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -201,6 +201,18 @@ static void a_long_job_is_split_between_samples(void **state)
     assert_true(full >= 2 && idle >= 2 && partial <= 2);
 }
 
+static void allocated_pages_start_from_debugfs_or_wait(void **state)
+{
+    (void)state;
+    const char *root = make_kbase(true);
+    const char *event = PREFIX "TOTAL_ALLOC_PAGES";
+    assert_contains(ON_KBASE(root, "stat", "-n1", "-I10", "-e", event).out, "<not yet known>");
+    sandbox_write("root/sys/kernel/debug/mali0/gpu_memory",
+                  "mali0                  4711\n  kctx-0xffffff8001         12\n");
+    struct run run = ON_KBASE(root, "stat", "--json", "-n1", "-I10", "-e", event);
+    assert_near(number_at(run_json(run.out), "values.0.value"), 4711, 0);
+}
+
 static void lost_records_never_pass_for_a_count(void **state)
 {
     (void)state;
@@ -208,7 +220,8 @@ static void lost_records_never_pass_for_a_count(void **state)
                               "ARM_Mali-Midgard_MMU_PAGE_FAULT_0", "--", workload(), "flood");
     assert_status(run, 0);
     const json_t *value = value_of(run_json(run.out), "MMU_PAGE_FAULT_0");
-    assert_true(json_number_value(run_json_at(value, "coverage")) < 1);
+    /* A ring cannot hold them all, so the number is either missing or marked. */
+    assert_true(json_is_null(run_json_at(value, "value")) || number_at(value, "coverage") < 1);
 }
 
 #define kbase_test(test) cmocka_unit_test_setup_teardown(test, sandbox_enter, remove_probes)
@@ -219,6 +232,7 @@ int main(void)
         kbase_test(an_older_driver_gives_all_twelve_events),
         kbase_test(a_newer_driver_gives_all_but_the_address_spaces),
         kbase_test(a_long_job_is_split_between_samples),
+        kbase_test(allocated_pages_start_from_debugfs_or_wait),
         kbase_test(lost_records_never_pass_for_a_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
