@@ -1,9 +1,10 @@
 # One non-recursive build. Each folder's build.mk adds its sources and tests to these lists.
 
 LIBRARY_CFLAGS = $(JANSSON_CFLAGS) $(XML_CFLAGS) $(filter -I%,$(CURSES_CFLAGS)) $(TESTING_CFLAGS) \
-	$(DRM_CFLAGS) $(TRACEEVENT_CFLAGS)
+	$(DRM_CFLAGS) $(TRACEEVENT_CFLAGS) $(HTTP_CFLAGS)
 AM_CPPFLAGS = -iquote $(top_srcdir) -D_GNU_SOURCE -DNCURSES_WIDECHAR \
-	-DPKGDATADIR='"$(pkgdatadir)"' $(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS))
+	-DPKGDATADIR='"$(pkgdatadir)"' -DBINDIR='"$(bindir)"' \
+	$(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS))
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 PRODUCT_LIBS = $(JANSSON_LIBS) $(XML_LIBS) $(CURSES_LIBS) $(DRM_LIBS) $(TRACEEVENT_LIBS) $(PFM_LIBS)
@@ -17,6 +18,8 @@ ARFLAGS = cr
 bin_PROGRAMS = countertop
 countertop_SOURCES = cli/main.c
 countertop_LDADD = libcountertop.a $(PRODUCT_LIBS)
+countertop_LDFLAGS = $(EXPORTING_FLAGS)
+EXTRA_countertop_DEPENDENCIES = $(plugin_exports)
 
 # What the tests link with.
 LDADD = libsupport.a libcountertop.a $(PRODUCT_LIBS) $(TESTING_LIBS)
@@ -29,6 +32,7 @@ check_PROGRAMS = $(test_programs) $(test_aids)
 TESTS = $(test_programs)
 
 EXTRA_DIST = LICENSE docs scripts themes catalogs/data tests/fixtures
+CLEANFILES = compile_flags.txt
 
 include core/build.mk
 include catalogs/build.mk
@@ -53,6 +57,7 @@ include tests/lab/build.mk
 include core/survey/build.mk
 include core/stream/build.mk
 include cli/serve/build.mk
+include cli/plugins/build.mk
 
 # The program looks for its data in share/ beside itself before it looks where it is installed.
 all-local:
@@ -60,6 +65,10 @@ all-local:
 	@test -e share/themes || $(LN_S) -f $(abs_srcdir)/themes share/themes
 	@test -e share/catalogs || $(LN_S) -f $(abs_srcdir)/catalogs/data share/catalogs
 	@for tests in tests/unit tests/cli; do test -e $$tests/share || $(LN_S) ../../share $$tests; done
+
+# It holds the paths that configure was given.
+folders_object = core/folders.$(OBJEXT)
+$(folders_object): Makefile
 
 clean-local:
 	rm -rf share tests/unit/share tests/cli/share
@@ -76,4 +85,3 @@ uninstall-local:
 # The flags that clang-tidy needs to read the sources as the compiler does.
 compile_flags.txt: Makefile
 	$(AM_V_GEN)printf '%s\n' $(DEFS) $(AM_CPPFLAGS) -std=c11 >$@
-CLEANFILES = compile_flags.txt

@@ -22,6 +22,16 @@ PKG_CHECK_MODULES([TRACEEVENT], [libtraceevent])
 AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
   [AC_MSG_ERROR([libpfm4 is missing])])
 
+AC_SEARCH_LIBS([dlopen], [dl])
+
+AC_ARG_WITH([serve],
+  [AS_HELP_STRING([--without-serve], [leave out the Prometheus exporter, which needs libmicrohttpd])])
+AS_IF([test "$with_serve" != no],
+  [PKG_CHECK_MODULES([HTTP], [libmicrohttpd >= 0.9.71], [with_serve=yes],
+    [AS_IF([test "$with_serve" = yes], [AC_MSG_ERROR([--with-serve needs libmicrohttpd])])
+     AC_MSG_WARN([libmicrohttpd is missing, so 'countertop serve' is left out])])])
+AM_CONDITIONAL([WITH_SERVE], [test "$with_serve" = yes])
+
 dnl Only `make check` needs these, and it says so if they are missing.
 PKG_CHECK_MODULES([TESTING], [cmocka vterm], [have_testing=yes], [have_testing=no])
 AM_CONDITIONAL([HAVE_TESTING], [test "$have_testing" = yes])
@@ -34,5 +44,5 @@ AS_IF([$CC --version | grep -q clang], [], [WARNING_CFLAGS="$WARNING_CFLAGS -Wno
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile cli/plugins/countertop-plugin-1.pc])
 AC_OUTPUT

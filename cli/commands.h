@@ -17,5 +17,20 @@ int command_export(const struct options *options);
 int command_serve(const struct options *options);
 int command_agent(const struct options *options);
 int command_doctor(const struct options *options);
+int command_complete(const struct options *options);
+
+struct command {
+    const char *name; /* NULL for the screen */
+    int (*run)(const struct options *options);
+    bool takes_words, launches, writes_csv;
+    const char *usage; /* NULL for one that is not for people to type */
+    const char *help;  /* NULL if the usage says it all */
+};
+
+/* They feed --help, the manual page and the shells' completion too. */
+extern const struct command commands[];
+extern const size_t command_count;
+
+const struct command *commands_find(const char *name);
 
 #endif

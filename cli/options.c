@@ -7,27 +7,9 @@
 
 #include "core/file.h"
 
-enum option_type {
-    OPTION_FLAG,
-    OPTION_TEXT,
-    OPTION_WORDS,
-    OPTION_INTERVAL,
-    OPTION_COUNT,
-    OPTION_FORMAT
-};
-
-struct option_row {
-    const char *name;
-    char letter;
-    const char *argument;
-    enum option_type type;
-    size_t offset;
-    const char *help;
-};
-
 #define AT(field) offsetof(struct options, field)
 
-static const struct option_row ROWS[] = {
+const struct option_row option_rows[] = {
     {"events", 'e', "LIST", OPTION_WORDS, AT(events), "events or metrics; EVENT@2 pins a slot"},
     {"metric", 0, "NAME=EXPR", OPTION_WORDS, AT(metrics), "define a metric and select it"},
     {"preset", 'P', "NAME|FILE", OPTION_TEXT, AT(preset), "a saved or built-in selection"},
@@ -58,18 +40,19 @@ static const struct option_row ROWS[] = {
     {"help", 'h', NULL, OPTION_FLAG, AT(help), "show this help"},
     {"version", 'V', NULL, OPTION_FLAG, AT(version), "show the version"},
 };
+const size_t option_row_count = COUNT_OF(option_rows);
 
 enum { FIRST_LONG_ONLY = 256 };
 
 static int code_of(size_t row)
 {
-    return ROWS[row].letter ? ROWS[row].letter : FIRST_LONG_ONLY + (int)row;
+    return option_rows[row].letter ? option_rows[row].letter : FIRST_LONG_ONLY + (int)row;
 }
 
 void options_print_help(FILE *out)
 {
-    for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
-        const struct option_row *row = &ROWS[i];
+    for (size_t i = 0; i < COUNT_OF(option_rows); i++) {
+        const struct option_row *row = &option_rows[i];
         char usage[64] = "";
         text_append(usage, sizeof usage, row->letter ? "-%c, " : "    ", row->letter);
         text_append(usage, sizeof usage, "--%s %s", row->name, row->argument ? row->argument : "");
@@ -77,7 +60,7 @@ void options_print_help(FILE *out)
     }
 }
 
-static void words_add(struct words *words, const char *word)
+void options_add_word(struct words *words, const char *word)
 {
     words->items = memory_resize(words->items, words->count + 1, sizeof word);
     words->items[words->count++] = word;
@@ -115,7 +98,7 @@ static bool set_option(struct options *options, const struct option_row *row, co
         *(const char **)field = value;
         break;
     case OPTION_WORDS:
-        words_add(field, value);
+        options_add_word(field, value);
         break;
     case OPTION_INTERVAL:
         if (!text_to_u64(value, &number) || number < 1 || number > LIMIT_INTERVAL_MS)
@@ -137,14 +120,14 @@ static bool set_option(struct options *options, const struct option_row *row, co
 
 static bool take(struct options *options, int code, const char *typed, struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
+    for (size_t i = 0; i < COUNT_OF(option_rows); i++) {
         if (code == code_of(i))
-            return set_option(options, &ROWS[i], optarg, error);
+            return set_option(options, &option_rows[i], optarg, error);
     }
     if (code == 1 && !options->command)
         options->command = optarg;
     else if (code == 1)
-        words_add(&options->words, optarg);
+        options_add_word(&options->words, optarg);
     else if (code == ':')
         return error_set(error, ERROR_USAGE, "%s needs a value", typed);
     else
@@ -155,16 +138,17 @@ static bool take(struct options *options, int code, const char *typed, struct er
 
 bool options_parse(struct options *options, int argc, char **argv, struct error *error)
 {
-    struct option long_options[COUNT_OF(ROWS) + 1] = {0};
+    struct option long_options[COUNT_OF(option_rows) + 1] = {0};
     /* Words are returned in place, and a missing value is told from an unknown option. */
-    char letters[2 * COUNT_OF(ROWS) + 3] = "-:";
-    for (size_t i = 0; i < COUNT_OF(ROWS); i++) {
-        long_options[i] = (struct option){ROWS[i].name, ROWS[i].argument != NULL, NULL, code_of(i)};
-        if (ROWS[i].letter)
-            text_append(letters, sizeof letters, "%c%s", ROWS[i].letter,
-                        ROWS[i].argument ? ":" : "");
+    char letters[2 * COUNT_OF(option_rows) + 3] = "-:";
+    for (size_t i = 0; i < COUNT_OF(option_rows); i++) {
+        long_options[i] =
+            (struct option){option_rows[i].name, option_rows[i].argument != NULL, NULL, code_of(i)};
+        if (option_rows[i].letter)
+            text_append(letters, sizeof letters, "%c%s", option_rows[i].letter,
+                        option_rows[i].argument ? ":" : "");
     }
-    *options = (struct options){0};
+    *options = (struct options){.arguments = argv};
     for (;;) {
         const char *typed = optind < argc ? argv[optind] : "";
         int code = getopt_long(argc, argv, letters, long_options, NULL);

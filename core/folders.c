@@ -2,6 +2,7 @@
 
 #include <libgen.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 #include "core/file.h"
 
@@ -28,19 +29,43 @@ char *folders_data(const char *name, struct error *error)
     return user_path("XDG_DATA_HOME", ".local/share", name, error);
 }
 
+/* A path from the program's own folder, or NULL. A user can link the program into any folder, so
+ * with file capabilities what lies beside it is not trusted. */
+static char *beside_program(const char *relative)
+{
+    char *program = getauxval(AT_SECURE) ? NULL : realpath("/proc/self/exe", NULL);
+    char *path = program ? text_format("%s/%s", dirname(program), relative) : NULL;
+    free(program);
+    return path;
+}
+
 char *folders_shipped(const char *name)
 {
     /* The build folder, then an installation that may have been moved, then the configured one. */
-    static const char *const beside_program[] = {"share", "../share/countertop"};
-    char *program = realpath("/proc/self/exe", NULL);
-    const char *folder = program ? dirname(program) : NULL;
+    static const char *const places[] = {"share", "../share/countertop"};
     char *path = NULL;
-    for (size_t i = 0; folder && !path && i < COUNT_OF(beside_program); i++) {
-        char *themes = text_format("%s/%s/themes", folder, beside_program[i]);
-        if (file_is_folder(themes))
-            path = text_format("%s/%s/%s", folder, beside_program[i], name);
+    for (size_t i = 0; !path && i < COUNT_OF(places); i++) {
+        char *folder = beside_program(places[i]);
+        char *themes = folder ? text_format("%s/themes", folder) : NULL;
+        if (themes && file_is_folder(themes))
+            path = text_format("%s/%s", folder, name);
         free(themes);
+        free(folder);
     }
-    free(program);
     return path ? path : text_format("%s/%s", PKGDATADIR, name);
+}
+
+char *folders_plugins(void)
+{
+    char *folder = beside_program(PLUGINDIR_FROM_BINDIR);
+    if (folder && file_is_folder(folder))
+        return folder;
+    free(folder);
+    return text_copy(PLUGINDIR);
+}
+
+char *folders_program(const char *name)
+{
+    char *path = beside_program(name);
+    return path ? path : text_format("%s/%s", BINDIR, name);
 }

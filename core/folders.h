@@ -10,5 +10,8 @@ char *folders_config(const char *name, struct error *error);
 char *folders_data(const char *name, struct error *error);
 /* NAME below the shipped data: "themes", "catalogs" or "catalogs/presets". */
 char *folders_shipped(const char *name) NEVER_NULL;
+char *folders_plugins(void) NEVER_NULL;
+/* Another of our programs. */
+char *folders_program(const char *name) NEVER_NULL;
 
 #endif

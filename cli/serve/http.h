@@ -1,0 +1,17 @@
+/* Answers scrapes on a thread of its own, so that a slow client does not delay a sample. */
+#ifndef CLI_SERVE_HTTP_H
+#define CLI_SERVE_HTTP_H
+
+#include "cli/serve/ledger.h"
+
+struct http {
+    struct monitor *monitor; /* its lock also guards the ledger */
+    struct ledger ledger;
+    struct MHD_Daemon *daemon;
+};
+
+/* The listening socket stays the caller's. */
+bool http_start(struct http *http, int socket, struct error *error);
+void http_stop(struct http *http);
+
+#endif
