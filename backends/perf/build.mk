@@ -9,6 +9,7 @@ libcountertop_a_SOURCES += \
 	backends/perf/generic.c backends/perf/generic.h \
 	backends/perf/generic_metrics.c backends/perf/generic_metrics.h \
 	backends/perf/kinds.c backends/perf/kinds.h \
+	backends/perf/leaders.c backends/perf/leaders.h \
 	backends/perf/libpfm.c backends/perf/libpfm.h \
 	backends/perf/models.c backends/perf/models.h \
 	backends/perf/perf.c backends/perf/perf.h \
@@ -38,5 +39,6 @@ tests_workloads_known_LDADD =
 
 libsupport_a_SOURCES += tests/unit/perf_rig.c tests/unit/perf_rig.h
 test_programs += tests/unit/perf_catalogs tests/unit/perf_counting tests/unit/perf_model
+test_programs += tests/unit/perf_metrics tests/unit/perf_processor tests/unit/perf_rules
 tests_unit_perf_model_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=syscall,--wrap=ioctl,--wrap=read,--wrap=close
-test_programs += tests/cli/perf_stat
+test_programs += tests/cli/perf_encodings tests/cli/perf_stat

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "backends/perf/access.h"
+#include "backends/perf/leaders.h"
 #include "backends/perf/refusal.h"
 #include "backends/perf/site.h"
 #include "backends/perf/tasks.h"
@@ -16,7 +17,7 @@ enum { MOST_ATTEMPTS = 4 };
 struct counters {
     const char *sysroot;
     const struct perf_pmus *pmus;
-    const struct batch *batch;
+    struct batch *batch; /* the caller's, and the leaders that it lacks */
     struct perf_trial trial;
     struct perf_request *requests;    /* one for each item of the batch */
     const struct perf_request **live; /* those not refused, in the order of opening */
@@ -282,15 +283,24 @@ struct counters *perf_counters_open(const struct driver *driver, const struct ba
     struct counters *counters = memory_new(1, sizeof *counters);
     counters->sysroot = driver->sysroot;
     counters->pmus = &driver->pmus;
-    counters->batch = batch;
-    counters->requests = memory_new(batch->count, sizeof *counters->requests);
-    counters->live = memory_new(batch->count, sizeof *counters->live);
-    counters->buffer = memory_new(PERF_READ_EXTRA_WORDS + batch->count, sizeof *counters->buffer);
-    counters->causes = memory_new(batch->count, sizeof *counters->causes);
+    counters->batch = perf_leaders_extend(batch);
+    size_t count = counters->batch->count;
+    struct verdict *all_verdicts = memory_new(count, sizeof *all_verdicts);
+    counters->requests = memory_new(count, sizeof *counters->requests);
+    counters->live = memory_new(count, sizeof *counters->live);
+    counters->buffer = memory_new(PERF_READ_EXTRA_WORDS + count, sizeof *counters->buffer);
+    counters->causes = memory_new(count, sizeof *counters->causes);
     perf_trial_begin(&counters->trial, &batch->scope, driver->sysroot);
+    for (size_t i = 0; i < count; i++) {
+        perf_trial_admit(&counters->trial, &counters->batch->items[i], &counters->requests[i],
+                         &all_verdicts[i]);
+        if (i >= batch->count)
+            perf_leaders_promote(&counters->requests[i]);
+    }
+    open_until_settled(counters, all_verdicts);
     for (size_t i = 0; i < batch->count; i++)
-        perf_trial_admit(&counters->trial, &batch->items[i], &counters->requests[i], &verdicts[i]);
-    open_until_settled(counters, verdicts);
+        verdicts[i] = all_verdicts[i];
+    free(all_verdicts);
     if (counters->live_count)
         return counters;
     perf_counters_close(counters);
@@ -345,6 +355,8 @@ void perf_counters_close(struct counters *counters)
 {
     remove_sites(counters);
     perf_trial_end(&counters->trial);
+    free(counters->batch->items);
+    free(counters->batch);
     free(counters->requests);
     free(counters->live);
     free(counters->sites);

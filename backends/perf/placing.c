@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/perf/power_rules.h"
 #include "backends/perf/request.h"
 
 static const char *spell_numbers(const struct event *event, const struct perf_pmu *pmu,
@@ -38,12 +37,11 @@ static void add_way(struct event *event, const struct perf_pmu *pmu,
     placement->part = encoding->part;
     for (size_t i = 0; i < way->setting_count; i++)
         catalog_add_setting(catalog, placement, way->settings[i].name, way->settings[i].value);
-    placement->role = way->is_companion ? PERF_POWER_COMPANION : NULL;
-    if (way->needs_companion) {
-        placement->companion = PERF_POWER_COMPANION;
-        placement->companion_slot = PERF_POWER_COMPANION_SLOT;
-        catalog_set(catalog, &placement->attributes, PERF_KEY_POSITION, "accompanied");
-    }
+    placement->role = way->role;
+    placement->companion = way->companion;
+    placement->companion_slot = way->companion_slot;
+    if (way->position)
+        catalog_set(catalog, &placement->attributes, PERF_KEY_POSITION, way->position);
     catalog_set(catalog, &placement->attributes, PERF_KEY_SPELLING,
                 actual.spelling ? actual.spelling : spell_numbers(event, pmu, actual.config));
 }

@@ -8,6 +8,7 @@
 #include "backends/perf/request.h"
 #include "backends/perf/vendor.h"
 #include "core/file.h"
+#include "core/limits.h"
 
 enum { MOST_COUNTERS = 32 };
 
@@ -102,11 +103,11 @@ static void shape_core(const struct driver *driver, const struct perf_pmu *pmu)
 {
     const struct perf_core *core = &pmu->core;
     perf_pools_shape(pmu->pool, core);
-    /* Other architectures have detectors that need no counter. */
-    if (core->general && text_is(perf_processor_arch(pmu->id), "x86") &&
-        perf_pools_has_watchdog(driver)) {
-        pmu->pool->reserved = UINT64_C(1)
-                              << (core->fixed > 1 ? core->general + 1 : core->general - 1);
+    /* It counts cycles. Other architectures have detectors that need no counter. */
+    unsigned slot = core->fixed > 1 ? core->general + 1 : core->general - 1;
+    if (core->general && slot < pmu->pool->slot_count && slot < LIMIT_POOL_SLOTS &&
+        text_is(perf_processor_arch(pmu->id), "x86") && perf_pools_has_watchdog(driver)) {
+        pmu->pool->reserved = UINT64_C(1) << slot;
         pmu->pool->reserved_for = "the NMI watchdog";
     }
 }

@@ -36,6 +36,19 @@ static void share_power6(struct perf_way *way)
         perf_way_agree(way, "nest unit", field(way->code, 8, 10));
 }
 
+/* On POWER9, only PMC4's event selects the signals of the L2 and L3 bus. */
+static void need_pmc4(struct perf_way *way, const struct perf_core *core)
+{
+    static const char role[] = "L2 or L3 event";
+    if (pmc_of(core, way->code) == PERF_POWER_PMC4 + 1) {
+        way->role = role;
+        return;
+    }
+    way->companion = role;
+    way->companion_slot = PERF_POWER_PMC4;
+    way->position = "accompanied";
+}
+
 static void share_caches(struct perf_way *way, const struct perf_core *core)
 {
     uint64_t code = way->code;
@@ -44,10 +57,8 @@ static void share_caches(struct perf_way *way, const struct perf_core *core)
         if (core->family != PERF_FAMILY_POWER8 || field(code, 22, 22))
             perf_way_agree(way, "L1 qualifier", field(code, 20, 21));
     } else if (core->family == PERF_FAMILY_POWER9) {
-        /* Only PMC4's event selects the signals for the whole bus. */
         perf_way_agree(way, "L2/L3 selector", field(code, 0, 7));
-        way->is_companion = pmc_of(core, code) == PERF_POWER_COMPANION_SLOT + 1;
-        way->needs_companion = !way->is_companion;
+        need_pmc4(way, core);
     } else if (core->family == PERF_FAMILY_POWER10 && unit == 6) {
         perf_way_agree(way, "L2/L3 selector", field(code, 40, 44));
     }

@@ -4,8 +4,7 @@
 
 #include "backends/perf/rules.h"
 
-#define PERF_POWER_COMPANION "L2 or L3 event"
-enum { PERF_POWER_COMPANION_SLOT = 3, PERF_POWER_PMC5 = 4, PERF_POWER_PMC6 = 5 };
+enum { PERF_POWER_PMC4 = 3, PERF_POWER_PMC5, PERF_POWER_PMC6 }; /* as slots */
 
 struct perf_ways perf_power_ways(const struct perf_core *core, uint64_t code, uint64_t config1);
 /* The one code that PMC5 or PMC6 counts. */

@@ -124,9 +124,20 @@ static bool differs_at_start(const char *id, const char *pattern)
     return plain && strncasecmp(id, pattern, plain - 1) != 0;
 }
 
+/* regcomp writes repeats out in full, however many times an id could never have. */
+static bool repeats_too_much(const char *pattern)
+{
+    double copies = 1;
+    for (const char *at = pattern; (at = strchr(at, '{')); at++) {
+        const char *comma = at + 1 + strspn(at + 1, "0123456789");
+        copies *= 1 + strtod(at + 1, NULL) + (*comma == ',' ? strtod(comma + 1, NULL) : 0);
+    }
+    return !(copies < 1000);
+}
+
 static bool matches_expression(const char *id, const char *pattern)
 {
-    if (differs_at_start(id, pattern))
+    if (differs_at_start(id, pattern) || repeats_too_much(pattern))
         return false;
     bool has_stepping = text_is(perf_processor_arch(id), "x86");
     char *whole = text_format("^(%s)%s$", pattern, has_stepping ? "(-[[:xdigit:]]+)?" : "");

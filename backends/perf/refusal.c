@@ -119,7 +119,7 @@ static void explain_invalid(struct verdict *verdict, const struct perf_request *
     const char *pmu = request->pmu ? request->pmu : "the kernel";
     if (request->position == PERF_FOLLOWER) {
         verdict_refuse(verdict, "this event counts only in a group that `slots` leads");
-        verdict_advise(verdict, "pick %s/slots/ as well, with the same modifiers", pmu);
+        verdict_advise(verdict, "give it the same modifiers as %s/slots/", pmu);
     } else if (request->position == PERF_ACCOMPANIED) {
         verdict_refuse(verdict, "this event counts only beside a matching one on PMC4");
         verdict_advise(verdict, "`countertop plan` names one to add");

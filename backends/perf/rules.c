@@ -3,6 +3,8 @@
 #include "backends/perf/power_rules.h"
 #include "backends/perf/processor.h"
 
+enum { SLOTS_COUNTER = 3 }; /* among Intel's fixed ones */
+
 struct perf_way *perf_ways_add(struct perf_ways *ways, uint64_t code, uint64_t slots)
 {
     struct perf_way *way = &ways->items[ways->count++];
@@ -37,6 +39,16 @@ static void add_with_extra_register(struct perf_ways *ways, uint64_t code, uint6
     perf_way_agree(perf_ways_add(ways, code, slots), is_latency ? "ldlat" : "frontend", config1);
 }
 
+/* The top-down events take no counter: they are shares of `slots`, which has to lead them. */
+static void add_top_down(struct perf_ways *ways, const struct perf_core *core, uint64_t code,
+                         bool is_share)
+{
+    struct perf_way *way =
+        perf_ways_add(ways, code, is_share ? 0 : UINT64_C(1) << (core->general + SLOTS_COUNTER));
+    way->width = !is_share;
+    way->position = is_share ? "follower" : "leader";
+}
+
 static void add_intel(struct perf_ways *ways, const struct perf_core *core, uint64_t code,
                       uint64_t config1, uint64_t slots)
 {
@@ -44,9 +56,8 @@ static void add_intel(struct perf_ways *ways, const struct perf_core *core, uint
     uint64_t plain = code & ~(uint64_t)ANY_THREAD;
     /* Event 0 does not exist: its unit mask names a fixed counter, from 1. */
     uint64_t mask = plain & ~UINT64_C(0xff00) ? 0 : plain >> 8;
-    if (mask >= FIRST_SHARE) {
-        /* The top-down shares come with `slots`. */
-        perf_ways_add(ways, code, 0)->width = 0;
+    if (core->fixed > SLOTS_COUNTER && (mask == SLOTS_COUNTER + 1 || mask >= FIRST_SHARE)) {
+        add_top_down(ways, core, code, mask >= FIRST_SHARE);
         return;
     }
     if (mask)

@@ -33,7 +33,9 @@ struct perf_ways {
         uint64_t code; /* the event's, or one that counts the same on another counter */
         uint64_t slots;
         uint8_t width;
-        bool is_companion, needs_companion;
+        const char *role, *companion; /* as in a placement */
+        uint8_t companion_slot;
+        const char *position; /* in its group; see PERF_KEY_POSITION */
         struct setting settings[PERF_MOST_SETTINGS];
         size_t setting_count;
     } items[PERF_MOST_WAYS];

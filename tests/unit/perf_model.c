@@ -8,7 +8,7 @@
 
 #include "tests/unit/perf_rig.h"
 
-enum { MOST_FDS = 512, CORE_COUNTERS = 4, TICK_NS = 1000 };
+enum { MOST_FDS = 512, CORE_COUNTERS = 4, TICK_NS = 100000000 };
 
 static struct model {
     struct model_event {
@@ -256,6 +256,58 @@ static void does_not_scale_for_time_on_other_cores(void **state)
     assert_true(rig->readings.items[0].enabled_ns > 0);
 }
 
+static void shows_time_that_no_kind_of_core_counted(void **state)
+{
+    (void)state;
+    struct rig *rig = start(true);
+    model.running_percent[4] = 60;
+    model.running_percent[10] = 0;
+    rig_open(rig, rig_own_process(), "instructions,little/cycles/");
+    const struct reading *on_big = rig_reading(rig, 0, NULL);
+    assert_int_equal(on_big->running_ns * 10, on_big->enabled_ns * 6);
+    assert_int_equal(rig_reading(rig, 1, NULL)->enabled_ns, 0);
+    /* Without a part that ran, there is only a gap to show. */
+    assert_true(rig_reading(rig, 2, NULL)->enabled_ns > 0);
+    assert_int_equal(rig_reading(rig, 2, NULL)->running_ns, 0);
+}
+
+static void tells_an_unused_kind_of_core_from_a_held_one(void **state)
+{
+    (void)state;
+    struct rig *rig = start(true);
+    model.running_percent[10] = 0;
+    for (uint64_t on_big = 0; on_big <= 100; on_big += 50) {
+        model.running_percent[4] = on_big;
+        rig_open(rig, rig_own_process(), "little/cycles/");
+        const struct reading *reading = rig_reading(rig, 0, NULL);
+        assert_int_equal(reading->enabled_ns > 0, on_big < 100);
+    }
+    rig_close(rig);
+    assert_int_equal(open_count(), 0);
+}
+
+static void opens_a_power6_group_as_one(void **state)
+{
+    (void)state;
+    start(false);
+    sandbox_write("proc/cpuinfo", "cpu\t\t: POWER6 (raw)\nrevision\t: 3.1 (pvr 003e 0301)\n");
+    struct rig *rig = rig_start_with_catalogs(sandbox_path("."), NULL, NULL);
+    struct scope scope = {.some_cpus = true};
+    cpu_list_add(&scope.cpus, 0);
+    rig_open(rig, scope, "PM_LSU0_REJECT_GRP67,PM_LSU1_REJECT_GRP67,instructions,cycles");
+    static const uint64_t codes[] = {0x1a10a6, 0x3a10ae, 0x500009, 0x600005};
+    size_t count = 0;
+    for (const struct model_event *event = model.events; event < model.events + MOST_FDS; event++) {
+        if (!event->is_open)
+            continue;
+        assert_true(count < COUNT_OF(codes));
+        assert_int_equal(event->attr.type, PERF_TYPE_RAW);
+        assert_int_equal(event->leader < 0, count == 0);
+        assert_int_equal(event->attr.config, codes[count++]);
+    }
+    assert_int_equal(count, COUNT_OF(codes));
+}
+
 static void refuses_all_parts_with_one(void **state)
 {
     (void)state;
@@ -321,11 +373,16 @@ static void lets_slots_lead_the_top_down_events(void **state)
     struct rig *rig = start(false);
     rig_write_pmu("cpu/events/slots", "config=0x400");
     rig_write_pmu("cpu/events/topdown-retiring", "config=0x8000");
-    rig_open(rig, rig_own_process(), "cycles,topdown-retiring,slots");
-    assert_int_equal(open_count(), 3);
-    for (const struct model_event *event = model.events; event < model.events + MOST_FDS; event++) {
-        if (event->is_open)
-            assert_int_equal(event->leader < 0, event->attr.config == 0x400);
+    static const char *const lists[] = {"cycles,topdown-retiring,slots", "cycles,topdown-retiring"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        rig_open(rig, (struct scope){0}, lists[i]);
+        assert_int_equal(open_count(), 2 * 3);
+        assert_true(rig_total(rig, 1) > 0);
+        for (size_t fd = 0; fd < MOST_FDS; fd++) {
+            const struct model_event *event = &model.events[fd];
+            if (event->is_open)
+                assert_int_equal(event->leader < 0, event->attr.config == 0x400);
+        }
     }
 }
 
@@ -338,6 +395,9 @@ int main(void)
         rig_test(counts_a_package_whatever_the_scope),
         rig_test(opens_each_part_on_its_own_cores),
         rig_test(does_not_scale_for_time_on_other_cores),
+        rig_test(shows_time_that_no_kind_of_core_counted),
+        rig_test(tells_an_unused_kind_of_core_from_a_held_one),
+        rig_test(opens_a_power6_group_as_one),
         rig_test(refuses_all_parts_with_one),
         rig_test(explains_a_failure_at_any_point),
         rig_test(checks_a_tracepoint_without_opening_it),

@@ -13,7 +13,9 @@
 #include <unistd.h>
 
 #include "backends/perf/perf.h"
+#include "catalogs/reader.h"
 #include "core/file.h"
+#include "core/plan.h"
 
 static struct rig current;
 static const char *cgroup;
@@ -34,13 +36,44 @@ int rig_leave(void **state)
     return sandbox_leave(state);
 }
 
-struct rig *rig_start(const char *sysroot)
+static struct rig *start(struct machine machine, const struct reader *reader)
 {
     static const struct backend *const backends[] = {&perf_backend, NULL};
     stop();
-    current.machine.sysroot = sysroot;
-    current.library = library_new(&current.machine, backends, NULL);
+    current.machine = machine;
+    current.library = library_new(&current.machine, backends, reader);
     return &current;
+}
+
+struct rig *rig_start(const char *sysroot)
+{
+    return start((struct machine){.sysroot = sysroot}, NULL);
+}
+
+struct rig *rig_start_with_catalogs(const char *sysroot, const char *cpuid, const char *path)
+{
+    struct rig *rig = start((struct machine){.sysroot = sysroot, .cpuid = cpuid}, &catalogs_reader);
+    struct error error;
+    if (path && !library_open(rig->library, path, &error))
+        fail_msg("%s", error.text);
+    return rig;
+}
+
+const char *rig_plan(struct rig *rig, const char *names)
+{
+    struct selection selection = {0};
+    struct error error;
+    if (!selection_add_list(&selection, rig->library, names, &error))
+        fail_msg("%s", error.text);
+    struct plan plan = plan_make(&selection);
+    const struct pass *pass = &plan.passes.items[0];
+    assert_true(pass->count <= RIG_MOST_ITEMS);
+    for (size_t i = 0; i < pass->count; i++)
+        rig->items[i] = pass->items[i];
+    const char *verdict = testing_format("%s", plan.fits ? "fits" : plan.conflict.reason);
+    plan_free(&plan);
+    selection_free(&selection);
+    return verdict;
 }
 
 void rig_write_pmu(const char *path, const char *text)
@@ -81,6 +114,8 @@ void rig_open(struct rig *rig, struct scope scope, const char *names)
         struct event *event = rig_find(rig, testing_format("%.*s", (int)length, names));
         rig->batch.device = event->catalog->device;
         for (size_t i = 0; i == 0 || i < event->placement_count; i++) {
+            if (i && event->placements[i].part == event->placements[i - 1].part)
+                continue;
             assert_true(rig->batch.count < RIG_MOST_ITEMS);
             rig->items[rig->batch.count++] = (struct assignment){
                 event, event->placement_count ? &event->placements[i] : NULL, NO_SLOT};

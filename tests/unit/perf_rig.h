@@ -22,6 +22,10 @@ struct rig {
 int rig_leave(void **state);
 /* Replaces the rig before. */
 struct rig *rig_start(const char *sysroot);
+/* With the built-in catalogs, and those at `path`. That and `cpuid` may be NULL. */
+struct rig *rig_start_with_catalogs(const char *sysroot, const char *cpuid, const char *path);
+/* "fits", or the conflict's reason. The first pass is left in `items`. */
+const char *rig_plan(struct rig *rig, const char *names);
 
 /* A file below the sandbox's sys/bus/event_source/devices. */
 void rig_write_pmu(const char *path, const char *text);
