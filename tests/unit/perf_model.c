@@ -111,6 +111,9 @@ static void set_online(const char *cpus)
     sandbox_write("sys/devices/system/cpu/online", cpus);
 }
 
+/* A process that /proc does not list counts as one thread. This one has two under qemu-user. */
+static const struct scope ONE_THREAD = {.kind = SCOPE_PROCESS, .pid = INT32_MAX};
+
 static struct rig *start(bool hybrid)
 {
     if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
@@ -208,7 +211,7 @@ static void counts_a_package_whatever_the_scope(void **state)
 {
     (void)state;
     struct rig *rig = start(false);
-    rig_open(rig, rig_own_process(), "l3/config=7/,cycles");
+    rig_open(rig, ONE_THREAD, "l3/config=7/,cycles");
     assert_true(rig->verdicts[0].system_wide);
     assert_false(rig->verdicts[1].system_wide);
     assert_non_null(rig_reading(rig, 0, "package0"));
@@ -245,14 +248,14 @@ static void does_not_scale_for_time_on_other_cores(void **state)
     struct rig *rig = start(true);
     model.running_percent[4] = 70;
     model.running_percent[10] = 30;
-    rig_open(rig, rig_own_process(), "instructions");
+    rig_open(rig, ONE_THREAD, "instructions");
     const struct reading *readings = rig->readings.items;
     assert_int_equal(readings[0].running_ns * 3, readings[1].running_ns * 7);
     assert_int_equal(readings[0].enabled_ns, readings[0].running_ns);
     assert_int_equal(readings[1].enabled_ns, readings[1].running_ns);
     /* On no core at all is a gap, though. */
     model.running_percent[4] = model.running_percent[10] = 0;
-    rig_open(rig, rig_own_process(), "instructions");
+    rig_open(rig, ONE_THREAD, "instructions");
     assert_true(rig->readings.items[0].enabled_ns > 0);
 }
 
@@ -262,7 +265,7 @@ static void shows_time_that_no_kind_of_core_counted(void **state)
     struct rig *rig = start(true);
     model.running_percent[4] = 60;
     model.running_percent[10] = 0;
-    rig_open(rig, rig_own_process(), "instructions,little/cycles/");
+    rig_open(rig, ONE_THREAD, "instructions,little/cycles/");
     const struct reading *on_big = rig_reading(rig, 0, NULL);
     assert_int_equal(on_big->running_ns * 10, on_big->enabled_ns * 6);
     assert_int_equal(rig_reading(rig, 1, NULL)->enabled_ns, 0);
@@ -278,7 +281,7 @@ static void tells_an_unused_kind_of_core_from_a_held_one(void **state)
     model.running_percent[10] = 0;
     for (uint64_t on_big = 0; on_big <= 100; on_big += 50) {
         model.running_percent[4] = on_big;
-        rig_open(rig, rig_own_process(), "little/cycles/");
+        rig_open(rig, ONE_THREAD, "little/cycles/");
         const struct reading *reading = rig_reading(rig, 0, NULL);
         assert_int_equal(reading->enabled_ns > 0, on_big < 100);
     }

@@ -130,7 +130,8 @@ static void memory_agrees_with_sysinfo(void **state)
     struct system_rig *rig = open_here(state, "MemTotal,used");
     struct sysinfo info;
     assert_int_equal(sysinfo(&info), 0);
-    assert_int_equal(system_sum(rig, 0), (uint64_t)info.totalram * info.mem_unit);
+    /* For a 32-bit program, qemu-user cuts the size off instead of raising the unit. */
+    assert_int_equal((unsigned long)(system_sum(rig, 0) / info.mem_unit), info.totalram);
     assert_in_range(system_sum(rig, 1), 1, system_sum(rig, 0) - 1);
 }
 
