@@ -108,6 +108,7 @@ const struct row_format rows_of_interfaces = {
     .columns = columns,
     .column_count = COUNT_OF(columns),
     .number_count = NUMBERS,
+    .is_optional = true,
     .prepare = prepare,
     .find_name = find_name,
     .classify = classify,

@@ -21,13 +21,35 @@ static const char *file_of(struct catalog *catalog, const char *file, const char
     return kernel_file_exists(sysroot, "%s", of_host) ? of_host : file;
 }
 
+/* Whether the table of an event lists any real drive or interface now. */
+static bool has_hardware(const struct row_format *format, const struct event *event,
+                         const char *sysroot)
+{
+    struct sheet sheet = {.sysroot = sysroot};
+    struct rows rows = {.format = format};
+    bool found = false;
+    rows_open(&rows, &sheet, event, 0, &(struct verdict){0});
+    rows_read(&rows, &sheet);
+    for (const struct row *row = rows.all; row; row = row->next)
+        found |= row->layer == LAYER_HARDWARE;
+    rows_close(&rows);
+    kernel_files_close(sheet.files);
+    free(sheet.readings);
+    return found;
+}
+
 void rows_describe(struct catalog *catalog, const struct row_format *format, const char *sysroot)
 {
     const char *file = file_of(catalog, format->file, sysroot);
+    bool is_worth_watching = true;
     for (size_t i = 0; i < format->column_count; i++) {
         struct event *event =
             system_event_add(catalog, format->group, &format->columns[i].about, file);
         system_event_set_number(event, "column", i);
+        if (!i && format->is_optional)
+            is_worth_watching = has_hardware(format, event, sysroot);
+        if (!is_worth_watching)
+            event->default_rank = 0;
     }
 }
 
@@ -129,7 +151,7 @@ static enum reading_state advance(const struct rows *rows, struct row *row, cons
     return format->advance ? format->advance(row, numbers) : advance_counters(rows, row, numbers);
 }
 
-/* False if a line could not be told by its name, or none was a row. */
+/* False if a line could not be told by its name, or a table that needs rows has none. */
 static bool read_lines(struct rows *rows, struct sheet *sheet)
 {
     bool intact = true;
@@ -156,7 +178,7 @@ static bool read_lines(struct rows *rows, struct sheet *sheet)
         publish(rows, sheet, row, advance(rows, row, cursor + length + (cursor[length] == ':')));
         above = row;
     }
-    return intact && any;
+    return intact && (any || rows->format->may_be_empty);
 }
 
 static void settle_unseen(struct rows *rows, struct sheet *sheet, bool intact)

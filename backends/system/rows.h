@@ -38,6 +38,8 @@ struct row_format {
     const struct column *columns;
     size_t column_count;
     unsigned number_count; /* after the name; a line may have more */
+    bool is_optional;      /* a machine may have no such device */
+    bool may_be_empty;     /* and then the table has no line at all */
     /* Runs once, when the table is opened. May be NULL. */
     void (*prepare)(struct sheet *sheet);
     /* Moves from a line's first word to its name. */

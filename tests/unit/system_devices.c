@@ -69,6 +69,31 @@ static void each_packet_is_counted_once(void **state)
     assert_string_equal(system_instances(rig, 0), "eth0");
 }
 
+static void absent_devices_are_no_default_and_no_failure(void **state)
+{
+    struct system_rig *rig = *state;
+    sandbox_write("proc/diskstats", "");
+    list_interfaces((const char *[]){"lo", NULL});
+    assert_int_equal(system_event(rig, "disk/write")->default_rank, 0);
+    assert_int_equal(system_event(rig, "network/out")->default_rank, 0);
+    system_open(rig, "disk/read");
+    assert_int_equal(rig->readings.count, 0);
+    system_step(rig, "proc/diskstats", "8 0 sda 1 2 4 4 5 6 7 8 0 10 11\n");
+    assert_int_equal(system_sum(rig, 0), 2048);
+    sandbox_write("sys/block/sda/size", "");
+    system_step(rig, "proc/diskstats", "");
+    assert_int_equal(system_reading(rig, 0, "sda")->state, READING_FAILED);
+}
+
+static void present_devices_are_in_the_default(void **state)
+{
+    struct system_rig *rig = *state;
+    sandbox_write("proc/diskstats", "8 0 sda 1 2 4 4 5 6 7 8 0 10 11\n");
+    list_interfaces((const char *[]){"lo", "eth0", NULL});
+    assert_true(system_event(rig, "disk/write")->default_rank);
+    assert_true(system_event(rig, "network/out")->default_rank);
+}
+
 static void a_container_counts_its_virtual_link(void **state)
 {
     struct system_rig *rig = *state;
@@ -142,6 +167,8 @@ int main(void)
         system_test(disk_columns_have_their_units),
         system_test(each_sector_is_counted_once),
         system_test(each_packet_is_counted_once),
+        system_test(absent_devices_are_no_default_and_no_failure),
+        system_test(present_devices_are_in_the_default),
         system_test(a_container_counts_its_virtual_link),
         system_test(a_mounted_host_gives_its_own_interfaces),
         system_test(wraps_are_told_from_restarts),
