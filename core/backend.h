@@ -94,6 +94,7 @@ struct readings {
     size_t count;
     uint64_t longest_gap_ns; /* read again within this time; 0 if it does not matter */
     int poll_fd;             /* read again when this is readable; comes in as -1 */
+    uint64_t now_ns;         /* comes in as the time that the readings are taken to be of */
 };
 
 enum finding_level { FINDING_GOOD, FINDING_LIMITED, FINDING_MISSING };

@@ -189,7 +189,7 @@ static void take_reading(struct account *account, struct channel *channel,
 static void read_meter(struct attachment *attachment, uint64_t now_ns)
 {
     const struct meter *meter = attachment->meter;
-    struct readings readings = {.poll_fd = -1};
+    struct readings readings = {.poll_fd = -1, .now_ns = now_ns};
     meter->backend->read(meter->counters, &readings);
     attachment->longest_gap_ns = readings.longest_gap_ns;
     attachment->poll_fd = readings.poll_fd;

@@ -70,7 +70,6 @@ struct counters *adreno_counters_open(const struct adreno_gpu *gpu, const struct
         counters->stream = adreno_stream_open(counters->fd, batch, verdicts);
     else if (counters->fd >= 0)
         counters->registers = adreno_registers_open(gpu, counters->fd, batch, verdicts);
-    counters->read_ns = clock_now_ns();
     if (counters->stream || counters->registers)
         return counters;
     adreno_counters_close(counters);
@@ -79,8 +78,10 @@ struct counters *adreno_counters_open(const struct adreno_gpu *gpu, const struct
 
 void adreno_counters_read(struct counters *counters, struct readings *readings)
 {
-    uint64_t elapsed_ns = clock_now_ns() - counters->read_ns;
-    counters->read_ns += elapsed_ns;
+    /* A stream's backlog can be cut at the sampler's very instant; registers are read later. */
+    uint64_t now_ns = counters->stream ? readings->now_ns : clock_now_ns();
+    uint64_t elapsed_ns = counters->read_ns ? now_ns - counters->read_ns : 0;
+    counters->read_ns = now_ns;
     counters->enabled_ns += elapsed_ns;
     if (counters->stream) {
         counters->counted_ns +=
