@@ -14,7 +14,7 @@ struct counters {
     size_t count;
     struct reading *readings;
     double *full_hz; /* the rate at which each item would be always busy */
-    uint64_t read_ns, enabled_ns, counted_ns;
+    uint64_t sampled_ns, read_ns, enabled_ns, counted_ns;
 };
 
 bool adreno_may_count(const struct adreno_gpu *gpu, const struct machine *machine,
@@ -76,20 +76,33 @@ struct counters *adreno_counters_open(const struct adreno_gpu *gpu, const struct
     return NULL;
 }
 
+/* The time since `*last_ns`, which becomes `now_ns`. It is 0 the first time. */
+static uint64_t lap(uint64_t *last_ns, uint64_t now_ns)
+{
+    uint64_t elapsed_ns = *last_ns ? now_ns - *last_ns : 0;
+    *last_ns = now_ns;
+    return elapsed_ns;
+}
+
+/* Registers are read a moment after the sampler has looked at the clock. If that moment was long
+ * last time, the counts fall short of the sampler's span, and are marked to be scaled. */
+static void read_registers(struct counters *counters, uint64_t span_ns)
+{
+    uint64_t counted_ns = lap(&counters->read_ns, clock_now_ns());
+    adreno_registers_read(counters->registers, counted_ns, counters->readings);
+    counters->counted_ns += counted_ns;
+    counters->enabled_ns += span_ns > counted_ns + counted_ns / 200 ? span_ns : counted_ns;
+}
+
 void adreno_counters_read(struct counters *counters, struct readings *readings)
 {
-    /* A stream's backlog can be cut at the sampler's very instant; registers are read later. */
-    uint64_t now_ns = counters->stream ? readings->now_ns : clock_now_ns();
-    uint64_t elapsed_ns = counters->read_ns ? now_ns - counters->read_ns : 0;
-    counters->read_ns = now_ns;
-    counters->enabled_ns += elapsed_ns;
+    uint64_t span_ns = lap(&counters->sampled_ns, readings->now_ns);
     if (counters->stream) {
-        counters->counted_ns +=
-            adreno_stream_read(counters->stream, elapsed_ns, counters->readings);
+        counters->enabled_ns += span_ns;
+        counters->counted_ns += adreno_stream_read(counters->stream, span_ns, counters->readings);
         readings->longest_gap_ns = adreno_stream_longest_gap_ns(counters->stream);
     } else {
-        adreno_registers_read(counters->registers, elapsed_ns, counters->readings);
-        counters->counted_ns += elapsed_ns;
+        read_registers(counters, span_ns);
         readings->longest_gap_ns = adreno_registers_longest_gap_ns(counters->registers);
     }
     for (size_t i = 0; i < counters->count; i++) {
