@@ -58,6 +58,7 @@ include core/survey/build.mk
 include core/stream/build.mk
 include cli/serve/build.mk
 include cli/plugins/build.mk
+include packaging/build.mk
 
 # The program looks for its data in share/ beside itself before it looks where it is installed.
 all-local:
@@ -73,13 +74,13 @@ $(folders_object): Makefile
 clean-local:
 	rm -rf share tests/unit/share tests/cli/share
 
-install-data-local:
+install-data-local: install-packaging
 	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/themes" "$(DESTDIR)$(pkgdatadir)/catalogs/presets"
 	$(INSTALL_DATA) $(srcdir)/themes/*.json "$(DESTDIR)$(pkgdatadir)/themes"
 	$(INSTALL_DATA) $(srcdir)/catalogs/data/*.json "$(DESTDIR)$(pkgdatadir)/catalogs"
 	$(INSTALL_DATA) $(srcdir)/catalogs/data/presets/*.json "$(DESTDIR)$(pkgdatadir)/catalogs/presets"
 
-uninstall-local:
+uninstall-local: uninstall-packaging
 	rm -rf "$(DESTDIR)$(pkgdatadir)"
 
 # The flags that clang-tidy needs to read the sources as the compiler does.

@@ -16,13 +16,18 @@ AC_SEARCH_LIBS([floor], [m])
 
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
-PKG_CHECK_MODULES([CURSES], [ncursesw])
 PKG_CHECK_MODULES([DRM], [libdrm])
 PKG_CHECK_MODULES([TRACEEVENT], [libtraceevent])
 AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
   [AC_MSG_ERROR([libpfm4 is missing])])
 
 AC_SEARCH_LIBS([dlopen], [dl])
+
+AC_ARG_WITH([tui],
+  [AS_HELP_STRING([--without-tui], [leave out the screen, and with it curses])])
+AS_IF([test "$with_tui" = no], [AC_DEFINE([WITHOUT_TUI])],
+  [PKG_CHECK_MODULES([CURSES], [ncursesw])])
+AM_CONDITIONAL([WITH_TUI], [test "$with_tui" != no])
 
 AC_ARG_WITH([serve],
   [AS_HELP_STRING([--without-serve], [leave out the Prometheus exporter, which needs libmicrohttpd])])

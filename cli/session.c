@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
-#include "backends/table.h"
 #include "catalogs/reader.h"
 #include "cli/output.h"
 #include "core/local.h"
 #include "core/metric.h"
 #include "core/presets.h"
 
-static struct library *open_library(const struct machine *machine, const struct words *catalogs,
+static struct library *open_library(const struct machine *machine, const struct options *options,
                                     struct error *error)
 {
-    struct library *library = library_new(machine, backend_table, &catalogs_reader);
+    const struct words *catalogs = &options->catalogs;
+    struct library *library = library_new(machine, options->backends, &catalogs_reader);
     if (!catalogs->count || library_restrict(library, catalogs->items, catalogs->count, error))
         return library;
     library_free(library);
@@ -21,7 +21,7 @@ static struct library *open_library(const struct machine *machine, const struct 
 
 struct library *session_open_library(const struct options *options, struct error *error)
 {
-    return open_library(&options->machine, &options->catalogs, error);
+    return open_library(&options->machine, options, error);
 }
 
 /* All are defined before any is checked, as one may use a later one. */
@@ -77,7 +77,7 @@ static bool open_session(struct session *session, const struct options *options,
                          struct error *error)
 {
     *session = (struct session){.machine = options->machine};
-    session->library = open_library(&session->machine, &options->catalogs, error);
+    session->library = open_library(&session->machine, options, error);
     struct setup *setup = &session->setup;
     if (!session->library ||
         (options->preset && !presets_open(options->preset, session->library, setup, error)) ||

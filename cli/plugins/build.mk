@@ -23,4 +23,7 @@ $(plugin_exports): $(interface_HEADERS) $(interface_core_HEADERS)
 EXPORTING_FLAGS = $(AM_LDFLAGS) -Wl,--dynamic-list=$(plugin_exports)
 CLEANFILES += $(plugin_exports)
 
-EXTRA_DIST += examples
+EXTRA_DIST += examples/plugin/Makefile examples/plugin/folder.c
+
+libsupport_a_SOURCES += tests/cli/installed.c tests/cli/installed.h
+test_programs += tests/cli/plugin tests/cli/privilege

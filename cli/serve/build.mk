@@ -13,4 +13,7 @@ countertop_serve_SOURCES = cli/serve/main.c cli/serve/http.c cli/serve/http.h
 countertop_serve_LDADD = libcountertop.a $(PRODUCT_LIBS) $(HTTP_LIBS)
 countertop_serve_LDFLAGS = $(EXPORTING_FLAGS)
 EXTRA_countertop_serve_DEPENDENCIES = $(plugin_exports)
+test_programs += tests/cli/serve
 endif
+
+test_programs += tests/unit/serve_page

@@ -1,8 +1,8 @@
-/* Work of a known size: known pages|calls AMOUNT [threads|forks WORKERS] [hold]
+/* Work of a known size: known pages|calls AMOUNT [threads|forks WORKERS] [hold|stay]
  *
  * `pages` touches fresh pages, which is one page fault each; `calls` calls getppid. Workers share
  * the amount. With `hold`, half of them start, "ready" is printed, and the work and the other half
- * wait for the end of standard input. */
+ * wait for the end of standard input. `stay` also waits for a signal after the work. */
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -77,11 +77,12 @@ static void hold(void)
 
 int main(int count, char **words)
 {
-    bool holds = strcmp(words[count - 1], "hold") == 0;
+    bool stays = strcmp(words[count - 1], "stay") == 0;
+    bool holds = stays || strcmp(words[count - 1], "hold") == 0;
     count -= holds;
     unsigned long worker_count = count == 5 ? strtoul(words[4], NULL, 10) : 0;
     if (count != 3 && (worker_count < 1 || worker_count > MOST_WORKERS)) {
-        fputs("usage: known pages|calls AMOUNT [threads|forks WORKERS] [hold]\n", stderr);
+        fputs("usage: known pages|calls AMOUNT [threads|forks WORKERS] [hold|stay]\n", stderr);
         return 2;
     }
     bool forks = worker_count && strcmp(words[3], "forks") == 0;
@@ -107,6 +108,8 @@ int main(int count, char **words)
         else
             pthread_join(workers[i].thread, NULL);
     }
+    if (stays)
+        pause();
     /* The sanitizer's search for leaks would call getppid too. */
     _exit(EXIT_SUCCESS);
 }

@@ -1,0 +1,51 @@
+dist_man_MANS = packaging/countertop.1
+completions = packaging/countertop.bash packaging/countertop.zsh packaging/countertop.fish
+EXTRA_DIST += $(completions) packaging/countertop.service.in packaging/prometheus.yml \
+	packaging/countertop-serve.1 debian .ci .clang-format .clang-tidy
+
+bash_completion = $(DESTDIR)$(datadir)/bash-completion/completions/countertop
+zsh_completion = $(DESTDIR)$(zshcompletiondir)/_countertop
+fish_completion = $(DESTDIR)$(datadir)/fish/vendor_completions.d/countertop.fish
+zshcompletiondir = $(datadir)/zsh/site-functions
+systemdunitdir = $(prefix)/lib/systemd/system
+
+install-packaging:
+	$(MKDIR_P) "$$(dirname "$(bash_completion)")" "$$(dirname "$(zsh_completion)")" \
+		"$$(dirname "$(fish_completion)")" "$(DESTDIR)$(docdir)/examples/plugin" \
+		"$(DESTDIR)$(plugindir)"
+	$(INSTALL_DATA) $(srcdir)/packaging/countertop.bash "$(bash_completion)"
+	$(INSTALL_DATA) $(srcdir)/packaging/countertop.zsh "$(zsh_completion)"
+	$(INSTALL_DATA) $(srcdir)/packaging/countertop.fish "$(fish_completion)"
+	$(INSTALL_DATA) $(srcdir)/docs/*.md "$(DESTDIR)$(docdir)"
+	$(INSTALL_DATA) $(srcdir)/packaging/prometheus.yml "$(DESTDIR)$(docdir)/examples"
+	$(INSTALL_DATA) $(srcdir)/examples/plugin/Makefile $(srcdir)/examples/plugin/folder.c \
+		"$(DESTDIR)$(docdir)/examples/plugin"
+
+uninstall-packaging:
+	rm -f "$(bash_completion)" "$(zsh_completion)" "$(fish_completion)"
+	cd $(srcdir)/docs && for page in *.md; do rm -f "$(DESTDIR)$(docdir)/$$page"; done
+	rm -f "$(DESTDIR)$(docdir)/examples/prometheus.yml" \
+		"$(DESTDIR)$(docdir)/examples/plugin/Makefile" "$(DESTDIR)$(docdir)/examples/plugin/folder.c"
+.PHONY: docs install-packaging uninstall-packaging
+
+if WITH_SERVE
+man_MANS = packaging/countertop-serve.1
+nodist_systemdunit_DATA = packaging/countertop.service
+endif
+CLEANFILES += packaging/countertop.service
+packaging/countertop.service: packaging/countertop.service.in Makefile
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)sed 's|[@]bindir@|$(bindir)|' $< >$@
+
+# What `make docs` writes is committed, so that a cross build has nothing to run.
+if WITH_TUI
+test_aids += packaging/refresh
+packaging_refresh_LDADD = libcountertop.a $(PRODUCT_LIBS)
+
+docs: packaging/refresh
+	for file in $(srcdir)/packaging/countertop.1 $(srcdir)/docs/keys.md; do \
+		packaging/refresh $$file >refreshed && mv refreshed $$file || exit 1; \
+	done
+endif
+
+test_programs += tests/cli/completion tests/cli/shipping
