@@ -111,15 +111,14 @@ static void diagnose_gpu(const struct drm_gpu *gpu, struct catalog *catalog, str
     if (!drm_gpu_times_engines(gpu, &verdict))
         report_add(report, FINDING_LIMITED, catalog->name, verdict.reason, verdict.fix);
     else if (clients.some_silent && !client_count)
-        report_add(report, FINDING_MISSING, catalog->name,
-                   "this driver reports neither load nor memory in fdinfo", "try a newer kernel");
+        report_add(report, FINDING_MISSING, catalog->name, DRM_SILENT, "try a newer kernel");
     else if (!catalog_find_group(catalog, "engine"))
         report_add(report, FINDING_LIMITED, catalog->name, "no client names an engine",
                    "start a program that uses this GPU, and then countertop");
     if (clients.some_hidden)
         report_add(report, FINDING_LIMITED, catalog->name,
-                   "only this user's processes are seen, so the totals leave out the others",
-                   "run as root");
+                   "some processes' files may not be seen, so the totals leave those out",
+                   "run as root, with CAP_SYS_PTRACE");
 }
 
 static void diagnose(struct driver *driver, struct report *report)

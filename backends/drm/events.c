@@ -1,6 +1,7 @@
 #include "backends/drm/events.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define KEY_NUMBER "drm-key"
 #define KEY_NAME "drm-name"
@@ -33,7 +34,7 @@ static const struct {
 
 struct maker {
     struct catalog *catalog;
-    bool some_hidden;
+    bool some_hidden, is_silent;
 };
 
 static struct group *group_named(struct catalog *catalog, const char *name)
@@ -85,6 +86,7 @@ static void add(const struct maker *maker, enum drm_key key, const char *name)
         describe_engine(maker, event, name);
     else
         describe_memory(maker, event, key, name);
+    event->unavailable = maker->is_silent ? DRM_SILENT : NULL;
     if (!maker->some_hidden)
         return;
     event->label = catalog_format(catalog, "%s (own)", event->label);
@@ -115,7 +117,8 @@ void drm_events_describe(struct catalog *catalog, const struct drm_gpu *gpu)
 {
     struct drm_clients clients = {.gpu = gpu};
     drm_clients_search(&clients, 0);
-    const struct maker maker = {catalog, clients.some_hidden};
+    const struct maker maker = {catalog, clients.some_hidden && geteuid() != 0,
+                                clients.some_silent && !clients.count};
     for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
         if (text_is(KNOWN[i].name, gpu->driver))
             add_known(&maker, &KNOWN[i]);

@@ -4,6 +4,8 @@
 
 #include "backends/drm/clients.h"
 
+#define DRM_SILENT "this driver reports neither load nor memory in fdinfo"
+
 /* What an event reads. */
 struct drm_source {
     bool is_clock;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "tests/devices/support/device.h"
 #include "tests/support/terminal.h"
 
 /* In one step, as a file that is half written would be a failed read. */
@@ -85,11 +86,30 @@ static void says_why_there_is_nothing_to_sweep(void **state)
     term_expect(term, "none of these events can be counted");
 }
 
+static void live_events_step_aside_and_come_back(void **state)
+{
+    (void)state;
+    struct test_terminal *term = TERM_START(100, 24, device_runner("a630"), "a630", "countertop",
+                                            "-I", "100", "-e", "PERF_SP_BUSY_CYCLES,MemTotal");
+    term_expect_line(term, "SP_BUSY_CYCLES.* [0-9.]+ ");
+    term_type(term, "5");
+    sweep_words(term, "a6xx/VSC");
+    term_expect(term, "1 live event stepped aside");
+    term_expect_line(term, "VSC_BUSY_CYCLES +~[0-9]");
+    term_type(term, "1");
+    term_expect_line(term, "SP_BUSY_CYCLES.*stepped aside for the sweep");
+    term_expect_line(term, "iB");
+    term_type(term, "5x1");
+    term_expect_no(term, "stepped aside");
+    term_expect_line(term, "SP_BUSY_CYCLES.* [0-9.]+ (%|./s)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         terminal_test(ranks_by_value_then_by_what_moved),
         terminal_test(sweeps_what_browse_lists),
+        terminal_test(live_events_step_aside_and_come_back),
         terminal_test(says_why_there_is_nothing_to_sweep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <pwd.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/clock.h"
@@ -24,6 +25,7 @@ struct process_view {
     /* As last drawn, so that a key acts on the row that the user sees. */
     struct process_ranking ranking;
     struct list list;
+    double scale; /* of the bars */
     struct known_user {
         uid_t id;
         char name[32]; /* empty if the place is free */
@@ -78,6 +80,7 @@ static void update(struct screen *screen)
     view->interval_ms = interval_ms;
     view->ranking = (struct process_ranking){.rows = view->ranking.rows};
     view->list = (struct list){0};
+    view->scale = 0;
 }
 
 void processes_show(struct screen *screen, struct event *event)
@@ -147,6 +150,9 @@ static void draw_row(struct screen *screen, const struct process_row *row, struc
     draw_cells(&pen, is_watched ? ROLE_PICKED : ROLE_TEXT,
                (const char *[]){pid, user_name(screen->processes, row->user), row->name, threads});
     gauge_describe(&row->value, unit, value, sizeof value);
+    /* Most processes are nearly idle, and a column of powers of ten is hard to read. */
+    if (measured && strstr(value, "e-0"))
+        snprintf(value, sizeof value, "<0.001 %s", unit);
     pen_right(&pen, VALUE_WIDTH,
               !measured   ? ROLE_DIM
               : estimated ? ROLE_ESTIMATE
@@ -188,11 +194,14 @@ static void draw_list(struct screen *screen, struct rect area)
     struct process_view *view = screen->processes;
     const struct process_row *rows = view->ranking.rows;
     char unit[GAUGE_UNIT_SIZE];
-    char top[32];
+    char top[48] = "SCALE ";
     event_shown_unit(view->event, unit, sizeof unit);
-    double scale = units_round_up(
-        fmax(rows[0].value.shown, view->event->kind == EVENT_ACTIVITY ? 100 : 0), unit);
-    units_format_round(scale, unit, top, sizeof top);
+    double highest = fmax(rows[0].value.shown, view->event->kind == EVENT_ACTIVITY ? 100 : 0);
+    /* It shrinks only when it is far too large, so that it does not jump on every frame. */
+    if (highest > view->scale || highest < view->scale / 10 || view->scale == 0)
+        view->scale = units_round_up(highest, unit);
+    double scale = view->scale;
+    units_format_round(scale, unit, top + strlen(top), sizeof top - strlen(top));
     struct rect heading_row = rect_take_top(&area, 1);
     size_t end = list_show(&view->list, &screen->canvas, &area, ACTION_CLICK);
     heading_row.width = area.width;

@@ -96,8 +96,7 @@ static struct columns lay_out(const struct sweep_ranking *ranking, int width)
     return columns;
 }
 
-static void draw_heading(const struct sweep_view *view, struct pen pen,
-                         const struct columns *columns)
+static void draw_heading(struct pen pen, const struct columns *columns)
 {
     struct pen name = pen_split(&pen, columns->name);
     pen_text(&name, ROLE_DIM, "   EVENT");
@@ -106,9 +105,8 @@ static void draw_heading(const struct sweep_view *view, struct pen pen,
     pen_right(&pen, columns->change, ROLE_DIM, "CHANGE");
     pen_right(&pen, columns->score, ROLE_DIM, "SCORE");
     struct pen bar = pen_split(&pen, columns->bar);
-    if (columns->bar > 20)
-        pen_format(&bar, ROLE_DIM, "  LOG OF %s",
-                   view->order == SWEEP_BY_VALUE ? "VALUE" : "SCORE");
+    if (columns->bar > 10)
+        pen_text(&bar, ROLE_DIM, "  LOG SCALE");
 }
 
 static double weight_of(const struct sweep_view *view, const struct sweep_row *row)
@@ -189,9 +187,9 @@ static void draw_introduction(struct screen *screen, struct rect area)
     static const char *const lines[] = {
         "A sweep counts hundreds of events, in turns if need be, and ranks them. It finds the ones "
         "that matter when you do not know their names.",
-        "1. Press e or Enter, and choose what to sweep.",
-        "2. Press b to mark a baseline, then change the workload. What moves most comes first.",
-        "3. Press Space on a row to watch it live."};
+        "1. Press e or Enter, and choose what to sweep.", "2. Press b to mark a baseline.",
+        "3. Change the workload. What moves most comes first.",
+        "4. Press Space on a row to watch it live, and x to stop the sweep."};
     rect_take_left(&area, 1);
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         rect_take_top(&area, i < 2);
@@ -219,7 +217,7 @@ static void draw(struct screen *screen, struct rect area)
     if (area.height > 8)
         draw_foot(screen, &view->ranking.rows[view->list.cursor], rect_take_bottom(&area, 2));
     const struct columns columns = lay_out(&view->ranking, area.width - 2);
-    draw_heading(view, pen_in(canvas, rect_take_top(&area, 1)), &columns);
+    draw_heading(pen_in(canvas, rect_take_top(&area, 1)), &columns);
     size_t end = list_show(&view->list, canvas, &area, ACTION_CLICK);
     for (size_t i = view->list.top; i < end; i++)
         draw_row(screen, i, list_pen(&view->list, canvas, area, i, true), &columns);
