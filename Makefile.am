@@ -46,9 +46,11 @@ include backends/system/build.mk
 include backends/adreno/build.mk
 include backends/drm/build.mk
 include backends/mali/build.mk
+if WITH_TUI
 include tui/build.mk
 include tui/sweep/build.mk
 include tui/processes/build.mk
+endif
 include cli/build.mk
 include tests/build.mk
 include tests/devices/build.mk

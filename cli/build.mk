@@ -13,8 +13,6 @@ libcountertop_a_SOURCES += \
 	cli/preset.c \
 	cli/ranking_writer.c cli/ranking_writer.h \
 	cli/record.c \
-	cli/replay.c \
-	cli/screen.c \
 	cli/serve.c \
 	cli/session.c cli/session.h \
 	cli/stat.c \
@@ -23,3 +21,9 @@ libcountertop_a_SOURCES += \
 	cli/values.c cli/values.h
 
 test_programs += tests/cli/commands tests/cli/presets
+
+if WITH_TUI
+libcountertop_a_SOURCES += cli/replay.c cli/screen.c
+else
+libcountertop_a_SOURCES += cli/no_screen.c
+endif

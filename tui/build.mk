@@ -39,4 +39,4 @@ libcountertop_a_SOURCES += \
 	tui/views.h
 
 test_programs += tests/screen/look tests/screen/monitor tests/screen/monkey tests/screen/picking \
-	tests/screen/views
+	tests/screen/views tests/unit/colour

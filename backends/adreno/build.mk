@@ -17,4 +17,7 @@ libsupport_a_SOURCES += \
 	tests/cli/adreno_support.c tests/cli/adreno_support.h \
 	tests/devices/msm/boards.c tests/devices/msm/boards.h
 test_programs += tests/unit/adreno_chips tests/cli/adreno_counting tests/cli/adreno_faults \
-	tests/cli/adreno_sweep tests/screen/adreno
+	tests/cli/adreno_sweep
+if WITH_TUI
+test_programs += tests/screen/adreno
+endif

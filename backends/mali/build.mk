@@ -17,4 +17,6 @@ test_aids += tests/workloads/mali_jobs
 tests_workloads_mali_jobs_LDADD =
 test_programs += tests/unit/mali_dump tests/unit/mali_timeline
 test_programs += tests/cli/mali_counters tests/cli/mali_faults tests/cli/mali_tracepoints
+if WITH_TUI
 test_programs += tests/screen/mali
+endif

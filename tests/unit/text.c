@@ -5,7 +5,6 @@
 #include "core/cpu_list.h"
 #include "core/units.h"
 #include "tests/support/testing.h"
-#include "tui/colour.h"
 
 static void nothing_that_a_terminal_acts_on_survives_cleaning(void **state)
 {
@@ -65,20 +64,6 @@ static void cpu_lists_read_as_the_kernel_writes_them(void **state)
     assert_contains(error.text, "limit of 8192 CPUs");
 }
 
-static void a_colour_steps_down_with_the_terminal(void **state)
-{
-    (void)state;
-    /* xterm's 208 is #ff8700, its 9 bright red and its 1 red. */
-    const struct colour orange = {COLOUR_RGB, 0xff8700};
-    const struct colour pink = {COLOUR_RGB, 0xff9090};
-    assert_int_equal(colour_number(orange, COLOURS_DIRECT), 0xff8700);
-    assert_int_equal(colour_number(orange, 256), 208);
-    assert_int_equal(colour_number((struct colour){COLOUR_INDEX, 208}, COLOURS_DIRECT), 0xff8700);
-    assert_int_equal(colour_number(pink, 16), 9);
-    assert_int_equal(colour_number(pink, 8), 1);
-    assert_int_equal(colour_number(pink, 0), -1);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,7 +71,6 @@ int main(void)
         cmocka_unit_test(numbers_are_whole_or_refused),
         cmocka_unit_test(quantities_have_three_digits_and_never_a_false_zero),
         cmocka_unit_test(cpu_lists_read_as_the_kernel_writes_them),
-        cmocka_unit_test(a_colour_steps_down_with_the_terminal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
