@@ -185,8 +185,9 @@ static void draw_foot(struct screen *screen, const struct sweep_row *row, struct
 static void draw_introduction(struct screen *screen, struct rect area)
 {
     static const char *const lines[] = {
-        "A sweep counts hundreds of events, in turns if need be, and ranks them. It finds the ones "
-        "that matter when you do not know their names.",
+        ("A sweep counts hundreds of events, in turns if need be, and ranks them. It finds the "
+         "ones "
+         "that matter when you do not know their names."),
         "1. Press e or Enter, and choose what to sweep.", "2. Press b to mark a baseline.",
         "3. Change the workload. What moves most comes first.",
         "4. Press Space on a row to watch it live, and x to stop the sweep."};
