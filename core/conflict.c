@@ -138,13 +138,13 @@ static void say_values(struct conflict *conflict, const struct event *event, con
 static void say_setting_names(struct conflict *conflict)
 {
     const struct event *last = conflict->members[conflict->count - 1].event;
-    const char *said[MOST_VALUES];
+    const char *said[MOST_VALUES] = {0};
     size_t count = 0;
     for (size_t i = 0; i < last->placement_count; i++) {
         for (size_t j = 0; j < last->placements[i].setting_count && count < MOST_VALUES; j++) {
             size_t k = 0;
             said[count] = last->placements[i].settings[j].name;
-            while (!text_is(said[k], said[count]))
+            while (k < count && !text_is(said[k], said[count]))
                 k++;
             count += k == count;
         }

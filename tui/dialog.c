@@ -113,9 +113,13 @@ void dialog_handle(struct screen *screen, struct input input)
         if (dialog->on_cancel)
             dialog->on_cancel(screen);
         dialog_close(screen);
-    } else if (input.action == ACTION_ENTER || again) {
+        return;
+    }
+    if (input.action == ACTION_ENTER || again) {
         run_handler(screen, ACTION_ENTER);
-    } else if (input.action == ACTION_EDITED || input.action == ACTION_CLEAR) {
+        return;
+    }
+    if (input.action == ACTION_EDITED || input.action == ACTION_CLEAR) {
         if (input.action == ACTION_CLEAR)
             field_set(&dialog->field, "");
         apply_filter(dialog);
@@ -126,7 +130,7 @@ void dialog_handle(struct screen *screen, struct input input)
         run_handler(screen, input.action);
         return;
     }
-    if (screen->dialog == dialog && dialog->on_move && current(dialog)) {
+    if (dialog->on_move && current(dialog)) {
         notes_free(&dialog->preview);
         dialog->on_move(screen, dialog, current(dialog));
     }

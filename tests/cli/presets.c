@@ -134,12 +134,9 @@ static void a_failed_save_keeps_the_old_preset(void **state)
 static void two_that_save_at_once_leave_a_whole_file(void **state)
 {
     (void)state;
-    assert_status(RUN("sh", "-c",
-                      "save() { for i in 1 2 3 4 5 6 7 8 9; do \"$0\" preset save p -e $1 --force "
-                      "|| return; done; }; "
-                      "save cs & save faults,cpu/busy,cpu/idle && wait $!",
-                      testing_built("countertop")),
-                  0);
+    const char *script = "save() { for i in 1 2 3 4 5 6 7 8 9; do \"$0\" preset save p -e $1 --force || return; done; }; "
+                         "save cs & save faults,cpu/busy,cpu/idle && wait $!";
+    assert_status(RUN("sh", "-c", script, testing_built("countertop")), 0);
     size_t count = json_array_size(run_json_at(run_json(sandbox_read(PRESETS "p.json")), "events"));
     assert_true(count == 1 || count == 3);
 }
