@@ -7,7 +7,7 @@ AM_CPPFLAGS = -iquote $(top_srcdir) -D_GNU_SOURCE -DNCURSES_WIDECHAR \
 	$(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS))
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
-PRODUCT_LIBS = $(JANSSON_LIBS) $(XML_LIBS) $(CURSES_LIBS) $(DRM_LIBS) $(TRACEEVENT_LIBS) $(PFM_LIBS)
+PRODUCT_LIBS = $(JANSSON_LIBS) $(CURSES_LIBS) $(DRM_LIBS) $(TRACEEVENT_LIBS)
 
 # Everything but main, so that tests link what they need of it.
 noinst_LIBRARIES = libcountertop.a
@@ -22,7 +22,7 @@ countertop_LDFLAGS = $(EXPORTING_FLAGS)
 EXTRA_countertop_DEPENDENCIES = $(plugin_exports)
 
 # What the tests link with.
-LDADD = libsupport.a libcountertop.a $(PRODUCT_LIBS) $(TESTING_LIBS)
+LDADD = libsupport.a libcountertop.a $(PRODUCT_LIBS) $(TESTING_LIBS) $(XML_LIBS)
 check_LIBRARIES = libsupport.a
 libsupport_a_SOURCES =
 # Test programs, and the workloads and models that they start.
@@ -56,6 +56,7 @@ include tests/build.mk
 include tests/devices/build.mk
 include tests/devices/mali/build.mk
 include tests/lab/build.mk
+include tests/bench/build.mk
 include core/survey/build.mk
 include core/stream/build.mk
 include cli/serve/build.mk

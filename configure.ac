@@ -29,6 +29,19 @@ AS_IF([test "$with_tui" = no], [AC_DEFINE([WITHOUT_TUI])],
   [PKG_CHECK_MODULES([CURSES], [ncursesw])])
 AM_CONDITIONAL([WITH_TUI], [test "$with_tui" != no])
 
+dnl FIND_SONAME(MACRO, STEM, LIBS): the name to load a library by, from a program linked with it.
+AC_CHECK_TOOL([OBJDUMP], [objdump])
+AC_DEFUN([FIND_SONAME], [
+  saved_LIBS=$LIBS
+  LIBS="-Wl,--no-as-needed $3 $LIBS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM],
+    [soname=`$OBJDUMP -p conftest$EXEEXT | sed -n 's/^ *NEEDED *\($2\.so.*\)/\1/p'`], [soname=])
+  LIBS=$saved_LIBS
+  AS_IF([test -z "$soname"], [AC_MSG_ERROR([$2 is needed as a shared library])])
+  AC_DEFINE_UNQUOTED([$1], ["$soname"])])
+FIND_SONAME([XML_SONAME], [libxml2], [$XML_LIBS])
+FIND_SONAME([PFM_SONAME], [libpfm], [$PFM_LIBS])
+
 AC_ARG_WITH([serve],
   [AS_HELP_STRING([--without-serve], [leave out the Prometheus exporter, which needs libmicrohttpd])])
 AS_IF([test "$with_serve" != no],

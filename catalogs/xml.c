@@ -6,11 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/dynamic.h"
+
 #if LIBXML_VERSION >= 21200
 typedef const xmlError reported_error;
 #else
 typedef xmlError reported_error;
 #endif
+
+#define FUNCTIONS(X)                                                                               \
+    X(xmlCtxtReadMemory)                                                                           \
+    X(xmlDocGetRootElement)                                                                        \
+    X(xmlFreeDoc) X(xmlFreeParserCtxt) X(xmlNewParserCtxt) X(xmlSAX2GetLineNumber)                 \
+        X(xmlSAX2StartElementNs) X(xmlStopParser)
+
+static struct {
+    FUNCTIONS(DYNAMIC_POINTER)
+} libxml;
 
 #define WRAPPER "document"
 
@@ -51,8 +63,8 @@ static void refuse_entity(void *context, const xmlChar *name, int type, const xm
     parse->failed = true;
     error_set(parse->error, ERROR_FAILED,
               "%s:%d: declares the XML entity '%s'; entities are not read, so write its text out",
-              parse->document->path, xmlSAX2GetLineNumber(context), (const char *)name);
-    xmlStopParser(context);
+              parse->document->path, libxml.xmlSAX2GetLineNumber(context), (const char *)name);
+    libxml.xmlStopParser(context);
 }
 
 /* libxml2 keeps the line on which a tag ends, and only 16 bits of it. */
@@ -64,8 +76,8 @@ static void start_element(void *context, const xmlChar *name, const xmlChar *pre
     uintptr_t line = (uintptr_t)parser->input->line;
     for (const xmlChar *at = parser->input->cur; at > parser->input->base && *--at != '<';)
         line -= *at == '\n';
-    xmlSAX2StartElementNs(context, name, prefix, uri, namespace_count, namespaces, attribute_count,
-                          defaulted_count, attributes);
+    libxml.xmlSAX2StartElementNs(context, name, prefix, uri, namespace_count, namespaces,
+                                 attribute_count, defaulted_count, attributes);
     if (parser->node)
         parser->node->_private = (void *)line; /* NOLINT(performance-no-int-to-ptr) */
 }
@@ -95,21 +107,25 @@ static char *make_whole(const char *text, bool *wrapped)
 
 bool xml_parse(struct xml *xml, const struct document *document, struct error *error)
 {
+    static const char *const names[] = {FUNCTIONS(DYNAMIC_NAME) NULL};
+    *xml = (struct xml){0};
+    if (!libxml.xmlFreeDoc && !dynamic_load(XML_SONAME, names, &libxml, error))
+        return false;
     bool wrapped = false;
     char *whole = make_whole(document->text, &wrapped);
     struct parse parse = {.document = document, .error = error};
-    xmlParserCtxt *parser = memory_check(xmlNewParserCtxt());
+    xmlParserCtxt *parser = memory_check(libxml.xmlNewParserCtxt());
     parser->_private = &parse;
     parser->sax->serror = note_error;
     parser->sax->entityDecl = refuse_entity;
     parser->sax->startElementNs = start_element;
     int options = XML_PARSE_NONET | XML_PARSE_NOBLANKS | XML_PARSE_COMPACT;
     *xml = (struct xml){
-        .tree = xmlCtxtReadMemory(parser, whole, (int)strlen(whole), NULL, NULL, options)};
-    xmlFreeParserCtxt(parser);
+        .tree = libxml.xmlCtxtReadMemory(parser, whole, (int)strlen(whole), NULL, NULL, options)};
+    libxml.xmlFreeParserCtxt(parser);
     free(whole);
     if (xml->tree && !parse.failed) {
-        xml->top = wrapped ? xmlDocGetRootElement(xml->tree) : (const xmlNode *)xml->tree;
+        xml->top = wrapped ? libxml.xmlDocGetRootElement(xml->tree) : (const xmlNode *)xml->tree;
         return true;
     }
     xml_free(xml);
@@ -118,7 +134,8 @@ bool xml_parse(struct xml *xml, const struct document *document, struct error *e
 
 void xml_free(struct xml *xml)
 {
-    xmlFreeDoc(xml->tree);
+    if (xml->tree)
+        libxml.xmlFreeDoc(xml->tree);
     *xml = (struct xml){0};
 }
 
@@ -148,6 +165,27 @@ const xmlNode *xml_next(const xmlNode *element, const char *name)
 unsigned xml_line(const xmlNode *element)
 {
     return (unsigned)(uintptr_t)element->_private;
+}
+
+static void write_text(FILE *out, const xmlNode *element)
+{
+    for (const xmlNode *node = element->children; node; node = node->next) {
+        if (node->type == XML_TEXT_NODE || node->type == XML_CDATA_SECTION_NODE)
+            fputs((const char *)node->content, out);
+        else if (node->type == XML_ELEMENT_NODE)
+            write_text(out, node);
+    }
+}
+
+char *xml_text(const xmlNode *element)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = memory_check(open_memstream(&text, &size));
+    if (element)
+        write_text(out, element);
+    fclose(out);
+    return memory_check(text);
 }
 
 const char *xml_attribute(const xmlNode *element, const char *name)

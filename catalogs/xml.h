@@ -23,6 +23,8 @@ const xmlNode *xml_next(const xmlNode *element, const char *name);
 bool xml_is(const xmlNode *node, const char *name);
 /* The line on which an element's tag opens. */
 unsigned xml_line(const xmlNode *element);
+/* All the text within an element, which may be NULL. The caller frees it. */
+char *xml_text(const xmlNode *element) NEVER_NULL;
 
 /* An attribute, which lasts as long as the tree; NULL if it is missing. */
 const char *xml_attribute(const xmlNode *element, const char *name);

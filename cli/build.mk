@@ -1,7 +1,8 @@
 libcountertop_a_SOURCES += \
 	cli/agent.c \
 	cli/catalog.c \
-	cli/commands.h \
+	cli/commands.c cli/commands.h \
+	cli/complete.c \
 	cli/doctor.c \
 	cli/export.c \
 	cli/launch.c cli/launch.h \
@@ -11,6 +12,7 @@ libcountertop_a_SOURCES += \
 	cli/perf_command.c cli/perf_command.h \
 	cli/plan.c \
 	cli/preset.c \
+	cli/program.c cli/program.h \
 	cli/ranking_writer.c cli/ranking_writer.h \
 	cli/record.c \
 	cli/serve.c \

@@ -11,6 +11,10 @@ FILE *output_open(const struct options *options)
         options->output && !text_is(options->output, "-") ? fopen(options->output, "we") : stdout;
     if (!out)
         output_note("cannot write %s: %s", options->output, strerror(errno));
+    /* Each command flushes when it has a whole result; by lines, a terminal would cost a write for
+     * each. */
+    else
+        setvbuf(out, NULL, _IOFBF, 0);
     return out;
 }
 

@@ -7,6 +7,7 @@ libcountertop_a_SOURCES += \
 	core/cover.c core/cover.h \
 	core/cpu_list.c core/cpu_list.h \
 	core/derive.c core/derive.h \
+	core/dynamic.c core/dynamic.h \
 	core/error.c core/error.h \
 	core/file.c core/file.h \
 	core/folders.c core/folders.h \
@@ -20,6 +21,7 @@ libcountertop_a_SOURCES += \
 	core/library.c core/library.h \
 	core/limits.h \
 	core/local.c core/local.h \
+	core/map.c core/map.h \
 	core/memory.c core/memory.h \
 	core/meters.c core/meters.h \
 	core/metric.c core/metric.h \

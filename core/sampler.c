@@ -148,7 +148,7 @@ static enum value_state judge(const struct channel *channel, const struct readin
     return backwards ? VALUE_RESET : VALUE_MEASURED;
 }
 
-static void take_reading(struct account *account, struct channel *channel,
+static void take_reading(struct account *account, struct channel *channel, bool by_process,
                          const struct reading *reading)
 {
     if (reading->state == READING_ABSENT) {
@@ -168,7 +168,7 @@ static void take_reading(struct account *account, struct channel *channel,
                                   totals.running_ns - channel->totals.running_ns};
     struct tally *tallies[] = {&account->total,
                                channel->instance ? &channel->instance->tally : NULL};
-    bool has_own_total = channel->instance && account->event->catalog->device->by_process;
+    bool has_own_total = channel->instance && by_process;
     for (size_t i = has_own_total; i < COUNT_OF(tallies) && tallies[i]; i++) {
         if (state == VALUE_ASLEEP)
             tally_add_sleep(tallies[i], channel->baseline == BASELINE_KNOWN &&
@@ -200,7 +200,8 @@ static void read_meter(struct attachment *attachment, uint64_t now_ns)
     for (size_t i = 0; i < readings.count; i++) {
         const struct reading *reading = &readings.items[i];
         if (reading->item < meter->batch.count && attachment->accounts[reading->item])
-            take_reading(attachment->accounts[reading->item], &attachment->channels[i], reading);
+            take_reading(attachment->accounts[reading->item], &attachment->channels[i],
+                         meter->batch.device->by_process, reading);
     }
     uint64_t span_ns = now_ns - attachment->read_ns;
     attachment->read_ns = now_ns;

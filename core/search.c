@@ -3,7 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WORDS = 16, LONGEST_WORD = 63, SHORTEST_WITH_TYPO = 4, SHORTEST_WITH_TWO_TYPOS = 9 };
+#include "core/clock.h"
+
+enum {
+    EVENTS_BETWEEN_CLOCKS = 256,
+    MOST_WORDS = 16,
+    LONGEST_WORD = 63,
+    SHORTEST_WITH_TYPO = 4,
+    SHORTEST_WITH_TWO_TYPOS = 9
+};
 
 /* Better matches come first. */
 enum rank { RANK_WHOLE_NAME, RANK_START_OF_NAME, RANK_NAME, RANK_PATH, RANK_TEXT, RANK_NONE };
@@ -130,46 +138,77 @@ static enum rank rank_event(const struct query *query, const struct event *event
     return worst;
 }
 
-static void collect(struct library *library, const struct query *query, struct matches *matches)
-{
-    struct matches ranked[2][RANK_NONE] = {0};
-    for (size_t i = 0; i < library->catalog_count; i++) {
-        struct catalog *catalog = library->catalogs[i];
-        if (catalog->hidden || !library_load(catalog))
-            continue;
-        for (size_t j = 0; j < catalog->event_count; j++) {
-            struct event *event = catalog->events[j];
-            enum rank rank =
-                event->unlisted ? RANK_NONE : rank_event(query, event, matches->approximate);
-            if (rank != RANK_NONE)
-                matches_add(&ranked[!catalog->device][rank], event);
-        }
-    }
-    for (size_t absent = 0; absent < 2; absent++) {
-        for (size_t rank = 0; rank < RANK_NONE; rank++) {
-            for (size_t i = 0; i < ranked[absent][rank].count; i++)
-                matches_add(matches, ranked[absent][rank].events[i]);
-            matches_free(&ranked[absent][rank]);
-        }
-    }
-}
+struct searching {
+    struct library *library;
+    struct query query;
+    bool typos;
+    size_t catalog, event;               /* the next to look at */
+    struct matches ranked[2][RANK_NONE]; /* of present devices, then of absent ones */
+    bool found;
+};
 
-void search_events(struct library *library, const char *words, struct matches *matches)
+struct searching *search_start(struct library *library, const char *words)
 {
-    struct query *query = memory_new(1, sizeof *query);
+    struct searching *search = memory_new(1, sizeof *search);
+    struct query *query = &search->query;
+    search->library = library;
     for (words += strspn(words, " \t"); *words && query->count < MOST_WORDS;) {
         size_t length = strcspn(words, " \t");
         prepare(&query->words[query->count++], words, length);
         words += length + strspn(words + length, " \t");
     }
-    matches->count = 0;
-    matches->approximate = false;
-    collect(library, query, matches);
-    if (!matches->count) {
-        matches->approximate = true;
-        collect(library, query, matches);
+    return search;
+}
+
+static bool look_through(struct searching *search, uint64_t until_ns)
+{
+    const struct library *library = search->library;
+    for (; search->catalog < library->catalog_count; search->catalog++, search->event = 0) {
+        struct catalog *catalog = library->catalogs[search->catalog];
+        while (!catalog->hidden && library_load(catalog) && search->event < catalog->event_count) {
+            struct event *event = catalog->events[search->event++];
+            enum rank rank =
+                event->unlisted ? RANK_NONE : rank_event(&search->query, event, search->typos);
+            search->found |= rank != RANK_NONE;
+            if (rank != RANK_NONE)
+                matches_add(&search->ranked[!catalog->device][rank], event);
+            if (search->event % EVENTS_BETWEEN_CLOCKS == 0 && clock_now_ns() > until_ns)
+                return false;
+        }
     }
-    free(query);
+    return true;
+}
+
+bool search_continue(struct searching *search, uint64_t until_ns, struct matches *matches)
+{
+    bool done = look_through(search, until_ns);
+    if (done && !search->found && !search->typos) {
+        search->typos = true;
+        search->catalog = 0;
+        done = look_through(search, until_ns);
+    }
+    matches->count = 0;
+    matches->approximate = search->typos;
+    for (size_t i = 0; i < 2 * RANK_NONE; i++) {
+        const struct matches *part = &search->ranked[i / RANK_NONE][i % RANK_NONE];
+        for (size_t j = 0; j < part->count; j++)
+            matches_add(matches, part->events[j]);
+    }
+    return done;
+}
+
+void search_free(struct searching *search)
+{
+    for (size_t i = 0; search && i < 2 * RANK_NONE; i++)
+        matches_free(&search->ranked[i / RANK_NONE][i % RANK_NONE]);
+    free(search);
+}
+
+void search_events(struct library *library, const char *words, struct matches *matches)
+{
+    struct searching *search = search_start(library, words);
+    search_continue(search, UINT64_MAX, matches);
+    search_free(search);
 }
 
 void matches_add(struct matches *matches, struct event *event)

@@ -14,6 +14,13 @@ struct matches {
 /* Every word must occur. The best come first, and those of present devices before the rest.
  * With no words it lists everything in order. Loads every catalog that is not hidden. */
 void search_events(struct library *library, const char *words, struct matches *matches);
+
+/* The same in steps, so that a screen can answer each key at once however many events there are. */
+struct searching *search_start(struct library *library, const char *words) NEVER_NULL;
+/* Looks on until a time of clock_now_ns, and gives all found so far. True when it has finished. */
+bool search_continue(struct searching *search, uint64_t until_ns, struct matches *matches);
+void search_free(struct searching *search);
+
 void matches_add(struct matches *matches, struct event *event);
 void matches_free(struct matches *matches);
 

@@ -23,10 +23,12 @@ struct browse {
     bool in_list;       /* the keys go to the events, not the tree */
 
     struct field query;
+    struct searching *search; /* while it has not finished */
     bool typing, query_changed;
 };
 
 void browse_refresh(struct screen *screen);
+bool browse_work(struct screen *screen);
 bool browse_handle(struct screen *screen, struct input input);
 
 #endif

@@ -1,9 +1,12 @@
 #include <stdlib.h>
 
+#include "core/clock.h"
 #include "tui/browse.h"
 #include "tui/details.h"
 #include "tui/picking.h"
 #include "tui/views.h"
+
+#define SEARCH_STEP_NS (5 * NS_PER_MS)
 
 static void add_node(struct browse *browse, struct node node)
 {
@@ -65,16 +68,39 @@ static void list_node(struct browse *browse, struct node node)
     browse->list = (struct list){.count = browse->events.count};
 }
 
+static void search_until(struct browse *browse, uint64_t until_ns)
+{
+    if (browse->search && search_continue(browse->search, until_ns, &browse->events)) {
+        search_free(browse->search);
+        browse->search = NULL;
+    }
+    list_set_count(&browse->list, browse->events.count);
+}
+
+bool browse_work(struct screen *screen)
+{
+    bool had_work = screen->browse->search;
+    search_until(screen->browse, clock_now_ns() + SEARCH_STEP_NS);
+    return had_work;
+}
+
 void browse_refresh(struct screen *screen)
 {
     struct browse *browse = screen->browse;
     struct library *library = screen->monitor->library;
-    if (browse->catalogs_known != library->catalog_count)
+    if (browse->catalogs_known != library->catalog_count) {
         rebuild_tree(browse, library);
+        browse->query_changed = true;
+    }
+    if (browse->query_changed || !*browse->query.text) {
+        search_free(browse->search);
+        browse->search = NULL;
+    }
     if (*browse->query.text && browse->query_changed) {
-        search_events(library, browse->query.text, &browse->events);
-        browse->list = (struct list){.count = browse->events.count};
+        browse->search = search_start(library, browse->query.text);
+        browse->list = (struct list){0};
         browse->listed = (struct node){0};
+        browse_work(screen);
     } else if (!*browse->query.text && browse->tree.count) {
         struct node node = browse->nodes[browse->tree.cursor];
         if (node.catalog != browse->listed.catalog || node.group != browse->listed.group)
@@ -120,6 +146,7 @@ struct event *const *browse_listed(struct screen *screen, size_t *count, const c
 {
     const struct browse *browse = screen->browse;
     browse_refresh(screen);
+    search_until(screen->browse, UINT64_MAX);
     *count = browse->events.count;
     *title = browse->listed.group     ? browse->listed.group->label
              : browse->listed.catalog ? browse->listed.catalog->name
@@ -191,6 +218,8 @@ bool browse_handle(struct screen *screen, struct input input)
     struct browse *browse = screen->browse;
     if (browse->typing && handle_typing(browse, input))
         return true;
+    /* Whatever is pressed next must find the same rows, however quickly it comes. */
+    search_until(browse, UINT64_MAX);
     /* A click on the row that has the cursor acts on it. */
     if (input.action == ACTION_CLICK_SIDE) {
         bool again = !browse->in_list && (size_t)input.value == browse->tree.cursor;

@@ -148,6 +148,8 @@ static void draw_events(struct screen *screen, struct rect area)
              browse->events.count == 1                           ? ""
              : *browse->query.text && browse->events.approximate ? "es"
                                                                  : "s");
+    if (browse->search)
+        snprintf(count, sizeof count, " searching, %zu so far ", browse->events.count);
     struct pen right = pen_split_right(&pen, text_width(count));
     pen_text(&right, ROLE_DIM, count);
     pen_text(&pen, ROLE_KEY, " / ");
@@ -231,6 +233,7 @@ static void create(struct screen *screen)
 
 static void destroy(struct screen *screen)
 {
+    search_free(screen->browse->search);
     matches_free(&screen->browse->events);
     free(screen->browse->nodes);
     free(screen->browse);
@@ -241,6 +244,7 @@ const struct view browse_view = {.name = "Browse",
                                  .create = create,
                                  .destroy = destroy,
                                  .update = browse_refresh,
+                                 .work = browse_work,
                                  .draw = draw,
                                  .handle = browse_handle,
                                  .field = field};

@@ -76,7 +76,8 @@ static void add_refusal(struct notes *notes, const struct verdict *refusal)
         notes_add(notes, ROLE_TEXT, "Fix", "%s", refusal->fix);
 }
 
-static void add_measurement(struct notes *notes, const struct series *series)
+static void add_measurement(struct notes *notes, const struct series *series,
+                            const struct scope *scope)
 {
     const struct value *value = &series->whole.shown.value;
     if (value->state == VALUE_NOT_SCHEDULED)
@@ -86,7 +87,7 @@ static void add_measurement(struct notes *notes, const struct series *series)
                   fmin(100 * value->coverage, 99.9));
     if (series->verdict.user_only)
         notes_add(notes, ROLE_ESTIMATE, NULL, "Only user mode is counted, for lack of privilege.");
-    if (series->verdict.system_wide)
+    if (series->verdict.system_wide && (scope->kind != SCOPE_SYSTEM || scope->some_cpus))
         notes_add(notes, ROLE_ESTIMATE, NULL, "System-wide: this ignores what is being watched.");
 }
 
@@ -108,7 +109,7 @@ static void add_status(struct notes *notes, struct screen *screen, struct event 
     else if (refusal)
         add_refusal(notes, refusal);
     else if (series)
-        add_measurement(notes, series);
+        add_measurement(notes, series, &monitor->scope);
     monitor_unlock(monitor);
 }
 

@@ -16,12 +16,14 @@ struct page {
     size_t label_count;
 };
 
-static const char *tag_of(const struct series *series)
+/* When the whole machine is watched, every value is system-wide. */
+static const char *tag_of(const struct monitor *monitor, const struct series *series)
 {
-    return !series || series->verdict.refused ? ""
-           : series->verdict.user_only        ? " (user)"
-           : series->verdict.system_wide      ? " (all)"
-                                              : "";
+    bool narrowed = monitor->scope.kind != SCOPE_SYSTEM || monitor->scope.some_cpus;
+    return !series || series->verdict.refused        ? ""
+           : series->verdict.user_only               ? " (user)"
+           : series->verdict.system_wide && narrowed ? " (all)"
+                                                     : "";
 }
 
 /* `near` is a pick whose neighbours the labels are told apart from. */
@@ -34,7 +36,7 @@ static struct page page_of(struct screen *screen, int width, size_t near)
     int unit = 0;
     for (size_t i = 0; i < selection->count; i++) {
         const struct pick *pick = &selection->picks[i];
-        int own = text_width(pick_label(pick)) + text_width(tag_of(monitor->rows[i]));
+        int own = text_width(pick_label(pick)) + text_width(tag_of(monitor, monitor->rows[i]));
         label = own > label ? own : label;
         own = pick->event ? gauge_unit_width(pick->event) + (pick->as_total ? 2 : 0) : 0;
         unit = own > unit ? own : unit;
@@ -93,11 +95,11 @@ static void draw_row(const struct page *page, const struct row *row, struct pen 
         pen_text(&label, ROLE_DIM, trace->instance);
     } else {
         struct pen name = label;
-        pen_split_right(&name, text_width(tag_of(series)));
+        pen_split_right(&name, text_width(tag_of(monitor, series)));
         pen_name(&name, series && !series->verdict.refused ? ROLE_TEXT : ROLE_DIM, pick_label(pick),
                  page->labels, page->label_count);
         label.x = name.x;
-        pen_text(&label, ROLE_ESTIMATE, tag_of(series));
+        pen_text(&label, ROLE_ESTIMATE, tag_of(monitor, series));
     }
     if (!series) {
         pen_format(&pen, ROLE_WARNING, "%s ", pen.canvas->glyphs->blocked);

@@ -59,6 +59,8 @@ struct view {
     void (*leave)(struct screen *screen);
     /* Brings its state up to date, before each key and each picture. */
     void (*update)(struct screen *screen);
+    /* Does a few milliseconds of a long job, between keys. False if there was none to do. */
+    bool (*work)(struct screen *screen);
     void (*draw)(struct screen *screen, struct rect area);
     /* False leaves the input to the actions that work everywhere. */
     bool (*handle)(struct screen *screen, struct input input);

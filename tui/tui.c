@@ -107,10 +107,11 @@ static void loop(struct screen *screen)
             stale = false;
         }
         const struct view *view = screen_view(screen->view);
-        int timeout_ms = more_keys        ? 0
-                         : stale          ? (int)((SHORTEST_FRAME_NS - since_ns) / NS_PER_MS) + 1
-                         : view->patience ? view->patience(screen)
-                                          : -1;
+        bool worked = view->work && view->work(screen);
+        int timeout_ms = more_keys || worked ? 0
+                         : stale             ? (int)((SHORTEST_FRAME_NS - since_ns) / NS_PER_MS) + 1
+                         : view->patience    ? view->patience(screen)
+                                             : -1;
         terminal_wait(stale ? -1 : news_fd, timeout_ms);
         stale = true;
         if (!terminal_stop_signal() && take_strokes(screen, &more_keys))

@@ -5,6 +5,17 @@
 #include <stdlib.h>
 
 #include "backends/perf/models.h"
+#include "core/dynamic.h"
+
+#define FUNCTIONS(X)                                                                               \
+    X(pfm_get_event_attr_info)                                                                     \
+    X(pfm_get_event_info)                                                                          \
+    X(pfm_get_event_next) X(pfm_get_os_event_encoding) X(pfm_get_pmu_info) X(pfm_initialize)       \
+        X(pfm_strerror) X(pfm_terminate)
+
+static struct {
+    FUNCTIONS(DYNAMIC_POINTER)
+} libpfm;
 
 /* Lets the library encode for a processor that it does not run on. */
 static const char ANY_PROCESSOR[] = "LIBPFM_ENCODE_INACTIVE";
@@ -23,8 +34,8 @@ static bool encode(const struct table *table, const char *event, const char *mas
     pfm_perf_encode_arg_t argument = {.attr = attr, .size = sizeof argument};
     char *name =
         text_format("%s::%s%s%s", table->info->name, event, mask ? ":" : "", mask ? mask : "");
-    bool known = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT,
-                                           &argument) == PFM_SUCCESS;
+    bool known = libpfm.pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT,
+                                                  &argument) == PFM_SUCCESS;
     free(name);
     return known;
 }
@@ -92,7 +103,7 @@ static void add_with_masks(struct table *table, const pfm_event_info_t *source)
     bool has_masks = false;
     for (int i = 0; i < source->nattrs; i++) {
         pfm_event_attr_info_t mask = {.size = sizeof mask};
-        if (pfm_get_event_attr_info(source->idx, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+        if (libpfm.pfm_get_event_attr_info(source->idx, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
             mask.type == PFM_ATTR_UMASK)
             has_masks |= add_event(table, source, &mask) != NULL;
     }
@@ -106,9 +117,9 @@ static void add_table(struct catalog *catalog, const pfm_pmu_info_t *info)
 {
     struct table table = {catalog->driver, info, catalog_add_group(catalog, info->name), NULL};
     table.group->description = catalog_text(catalog, info->desc);
-    for (int index = info->first_event; index != -1; index = pfm_get_event_next(index)) {
+    for (int index = info->first_event; index != -1; index = libpfm.pfm_get_event_next(index)) {
         pfm_event_info_t source = {.size = sizeof source};
-        if (pfm_get_event_info(index, PFM_OS_NONE, &source) == PFM_SUCCESS)
+        if (libpfm.pfm_get_event_info(index, PFM_OS_NONE, &source) == PFM_SUCCESS)
             add_with_masks(&table, &source);
     }
 }
@@ -118,7 +129,7 @@ static void add_tables(struct catalog *catalog, const char *wanted)
 {
     for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
         pfm_pmu_info_t info = {.size = sizeof info};
-        if (pfm_get_pmu_info(id, &info) != PFM_SUCCESS || info.type != PFM_PMU_TYPE_CORE)
+        if (libpfm.pfm_get_pmu_info(id, &info) != PFM_SUCCESS || info.type != PFM_PMU_TYPE_CORE)
             continue;
         bool is_architectural = text_is(info.name, "ix86arch");
         if (wanted ? text_is(info.name, wanted) && (info.is_present || !is_architectural)
@@ -129,21 +140,24 @@ static void add_tables(struct catalog *catalog, const char *wanted)
 
 static bool load(struct catalog *catalog, struct error *error)
 {
+    static const char *const names[] = {FUNCTIONS(DYNAMIC_NAME) NULL};
+    if (!dynamic_load(PFM_SONAME, names, &libpfm, error))
+        return false;
     const struct driver *driver = catalog->driver;
     const char *wanted = driver->is_live ? NULL : perf_models_libpfm_name(driver->processor.id);
     bool sets_variable = wanted && !getenv(ANY_PROCESSOR);
     if (sets_variable)
         setenv(ANY_PROCESSOR, "1", 1);
-    pfm_err_t result = pfm_initialize();
+    pfm_err_t result = libpfm.pfm_initialize();
     if (sets_variable)
         unsetenv(ANY_PROCESSOR);
     if (result != PFM_SUCCESS)
-        return error_set(error, ERROR_FAILED, "libpfm4: %s", pfm_strerror(result));
+        return error_set(error, ERROR_FAILED, "libpfm4: %s", libpfm.pfm_strerror(result));
     add_tables(catalog, wanted);
     /* Every model's table has these few, which serve for an Intel core that is too new. */
     if (!catalog->group_count && driver->is_live)
         add_tables(catalog, "ix86arch");
-    pfm_terminate();
+    libpfm.pfm_terminate();
     return true;
 }
 

@@ -96,10 +96,10 @@ static void take_doc(struct event *event, const xmlNode *value)
 {
     const xmlNode *doc = xml_first(value, "doc");
     doc = doc ? doc : xml_first(value, "brief");
-    xmlChar *text = doc ? xmlNodeGetContent(doc) : NULL;
-    if (text && *text)
-        event->description = catalog_text(event->catalog, (const char *)text);
-    xmlFree(text);
+    char *text = xml_text(doc);
+    if (*text)
+        event->description = catalog_text(event->catalog, text);
+    free(text);
 }
 
 static void add_value(struct chip *chip, struct group *group, const struct rnndb_enum *type,

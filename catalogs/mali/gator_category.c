@@ -1,5 +1,7 @@
 #include "catalogs/mali/gator_category.h"
 
+#include "core/map.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +21,7 @@ struct options {
 struct category {
     const struct gator_source *source;
     struct group *group;
-    xmlHashTable *option_sets; /* of struct options, by a name that is local to the category */
+    struct map option_sets; /* of struct options, by a name that is local to the category */
     struct options nested_sets;
     bool filmstrip;
 };
@@ -56,7 +58,7 @@ static void read_option_set(struct category *category, struct element set)
 {
     struct options *options = arena_new(&set.catalog->arena, 1, sizeof *options);
     const char *name = element_text(set, "name");
-    if (!name || xmlHashAddEntry(category->option_sets, BAD_CAST name, options) != 0) {
+    if (!name || !map_add(&category->option_sets, name, options)) {
         element_reject(set, "name", "unique in its category, so this option set is left out");
         return;
     }
@@ -124,8 +126,7 @@ static const struct options *find_options(const struct category *category, struc
 {
     static const struct options none = {0};
     const char *name = element_text(element, "option_set");
-    const struct options *options =
-        name ? xmlHashLookup(category->option_sets, BAD_CAST name) : &none;
+    const struct options *options = name ? map_find(&category->option_sets, name) : &none;
     if (options)
         return options;
     event->unavailable = element_reject(element, "option_set", "an option set of this category");
@@ -200,7 +201,6 @@ void gator_read_category(struct element element, const struct gator_source *sour
     struct category category = {
         .source = source,
         .group = catalog_add_group(element.catalog, element_text_or(element, "name", "unnamed")),
-        .option_sets = memory_check(xmlHashCreate(1)),
         .filmstrip = pool && strstr(pool->name, "_Filmstrip")};
     category.group->pool = pool;
     if (category.filmstrip)
@@ -217,5 +217,5 @@ void gator_read_category(struct element element, const struct gator_source *sour
         if (!element.catalog->overflowed)
             read_event(&category, element_at(element, node));
     }
-    xmlHashFree(category.option_sets, NULL);
+    map_free(&category.option_sets);
 }

@@ -18,8 +18,8 @@ struct events_file {
     const struct gator_pmus *pmus;
     struct device_part parts[MOST_DEVICES];
     size_t part_count;
-    xmlHashTable *set_elements; /* by name */
-    xmlHashTable *pools;        /* by name and catalog */
+    struct map set_elements; /* by name */
+    struct map pools;        /* by name and catalog */
 };
 
 /* Steps through the top-level elements, and through those of an `events` root as if they were. */
@@ -82,7 +82,7 @@ static void add_catalogs(struct events_file *file, struct found_catalogs *found)
 static void index_counter_set(struct events_file *file, struct element set)
 {
     const char *name = element_text(set, "name");
-    if (!name || xmlHashAddEntry(file->set_elements, BAD_CAST name, (void *)set.node) != 0)
+    if (!name || !map_add(&file->set_elements, name, (void *)set.node))
         element_reject(set, "name", "unique in the file, so this counter set is left out");
 }
 
@@ -103,10 +103,11 @@ static const struct pool *pool_of(struct events_file *file, struct element categ
     const char *name = element_text(category, "counter_set");
     if (!name)
         return NULL;
-    struct pool *pool = xmlHashLookup2(file->pools, BAD_CAST name, BAD_CAST catalog->name);
+    const char *key = catalog_format(catalog, "%s/%s", catalog->name, name);
+    struct pool *pool = map_find(&file->pools, key);
     if (pool)
         return pool;
-    const xmlNode *set = xmlHashLookup(file->set_elements, BAD_CAST name);
+    const xmlNode *set = map_find(&file->set_elements, name);
     /* Categories of fixed counters name sets that gator never declares. */
     if (!set && !takes_slots(category))
         return NULL;
@@ -115,7 +116,7 @@ static const struct pool *pool_of(struct events_file *file, struct element categ
     gator_source_mark_pool(source, pool);
     if (!set && !pool->slot_count)
         element_reject(category, "counter_set", "declared in this file, so its slots are unknown");
-    xmlHashAddEntry2(file->pools, BAD_CAST name, BAD_CAST catalog->name, pool);
+    map_add(&file->pools, key, pool);
     return pool;
 }
 
@@ -152,15 +153,13 @@ bool gator_events_read(const struct document *document, const struct gator_pmus 
     struct events_file *file = memory_new(1, sizeof *file);
     file->top = (struct element){catalog_new("sources"), document->path, xml.top};
     file->pmus = pmus;
-    file->set_elements = memory_check(xmlHashCreate(0));
-    file->pools = memory_check(xmlHashCreate(0));
     bool good = find_devices(file, pmus_used, error);
     if (good) {
         add_catalogs(file, found);
         good = read_entries(file, error);
     }
-    xmlHashFree(file->pools, NULL);
-    xmlHashFree(file->set_elements, NULL);
+    map_free(&file->pools);
+    map_free(&file->set_elements);
     catalog_free(file->top.catalog);
     free(file);
     xml_free(&xml);

@@ -43,11 +43,11 @@ static void read_pmu(struct gator_pmus *pmus, struct element pmu)
     unsigned slot_count = 0;
     element_slot_count(pmu, "pmnc_counters", &slot_count);
 
-    struct pmu_set *set = xmlHashLookup(pmus->sets, BAD_CAST set_name);
+    struct pmu_set *set = map_find(&pmus->sets, set_name);
     if (!set) {
         set = arena_new(&catalog->arena, 1, sizeof *set);
         *set = (struct pmu_set){.uncore = uncore, .slot_count = slot_count};
-        xmlHashAddEntry(pmus->sets, BAD_CAST set_name, set);
+        map_add(&pmus->sets, set_name, set);
     }
     if (set->slot_count != slot_count)
         set->slot_count = 0;
@@ -66,7 +66,7 @@ static void read_pmu(struct gator_pmus *pmus, struct element pmu)
 
 void gator_pmus_read(struct gator_pmus *pmus, struct element list)
 {
-    *pmus = (struct gator_pmus){list.path, list.catalog, memory_check(xmlHashCreate(0))};
+    *pmus = (struct gator_pmus){list.path, list.catalog, {0}};
     list.catalog->title = "Arm PMUs";
     for (const xmlNode *node = xml_first(list.node, NULL); node; node = xml_next(node, NULL)) {
         if (xml_is(node, "pmu") || xml_is(node, "uncore_pmu") || xml_is(node, "smmuv3"))
@@ -76,10 +76,10 @@ void gator_pmus_read(struct gator_pmus *pmus, struct element list)
 
 void gator_pmus_close(struct gator_pmus *pmus)
 {
-    xmlHashFree(pmus->sets, NULL);
+    map_free(&pmus->sets);
 }
 
 const struct pmu_set *gator_pmus_find(const struct gator_pmus *pmus, const char *id)
 {
-    return pmus && id ? xmlHashLookup(pmus->sets, BAD_CAST id) : NULL;
+    return pmus && id ? map_find(&pmus->sets, id) : NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef CATALOGS_MALI_GATOR_PMUS_H
 #define CATALOGS_MALI_GATOR_PMUS_H
 
-#include <libxml/hash.h>
+#include "core/map.h"
 
 #include "catalogs/mali/element.h"
 
@@ -19,7 +19,7 @@ struct pmu_set {
 struct gator_pmus {
     const char *path;
     struct catalog *catalog; /* an empty group for each PMU; it owns the sets */
-    xmlHashTable *sets;
+    struct map sets;
 };
 
 /* Fills `list.catalog` from a `pmus` element. The caller frees the catalog, after closing. */

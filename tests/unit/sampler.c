@@ -17,6 +17,7 @@ static void read_counters(struct counters *counters, struct readings *readings)
 }
 
 static const struct backend scripted = {.name = "scripted", .read = read_counters};
+static const struct device device;
 
 struct rig {
     struct event event;
@@ -31,13 +32,15 @@ struct rig {
 static int set_up(void **state)
 {
     static struct rig rig;
-    rig = (struct rig){
-        .event.scale = 1,
-        .item.event = &rig.event,
-        .counters = {{{.instance = "cpu2"}, {.instance = "cpu10"}}, 2},
-        .meter = {&scripted, {.items = &rig.item, .count = 1}, &rig.verdict, &rig.counters},
-        .sampler = sampler_new(),
-        .cpu = rig.counters.readings};
+    rig = (struct rig){.event.scale = 1,
+                       .item.event = &rig.event,
+                       .counters = {{{.instance = "cpu2"}, {.instance = "cpu10"}}, 2},
+                       .meter = {&scripted,
+                                 {.device = &device, .items = &rig.item, .count = 1},
+                                 &rig.verdict,
+                                 &rig.counters},
+                       .sampler = sampler_new(),
+                       .cpu = rig.counters.readings};
     sampler_attach(rig.sampler, &rig.meter, MS(5000));
     sampler_begin(rig.sampler, MS(5000));
     *state = &rig;
