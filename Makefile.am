@@ -74,6 +74,11 @@ all-local:
 folders_object = core/folders.$(OBJEXT)
 $(folders_object): Makefile
 
+# A folder in EXTRA_DIST brings along what was built in its twin.
+dist-hook:
+	find $(distdir) -name .deps -prune -exec rm -rf {} +
+	find $(distdir) \( -name '*.o' -o -name '*.so' -o -name .dirstamp \) -delete
+
 clean-local:
 	rm -rf share tests/unit/share tests/cli/share
 

@@ -148,7 +148,7 @@ static int complete_word(struct line *line)
         offer_words(line, command->usage);
     } else if (text_is(name, "preset")) {
         offer_files(line, presets_list());
-    } else if (text_is(name, "catalog") && text_is(words->items[0], "remove")) {
+    } else if (text_is(name, "catalog") && words->count && text_is(words->items[0], "remove")) {
         offer_library(line, false);
     } else {
         return FILES_TOO;

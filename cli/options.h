@@ -16,7 +16,7 @@ struct words {
 };
 
 struct options {
-    char **arguments; /* all of argv */
+    char **arguments;    /* all of argv */
     const char *command; /* "stat"; NULL for the screen */
     struct words words;  /* what follows the command, without options */
     char **launch;       /* what follows `--`, ending with NULL; NULL if there is none */

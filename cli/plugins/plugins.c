@@ -2,10 +2,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "backends/table.h"
 #include "cli/output.h"
@@ -31,15 +34,27 @@ static bool check_version(const struct countertop_plugin *plugin, const char *pa
                      COUNTERTOP_PLUGIN_REVISION);
 }
 
+/* The dynamic loader would wait for a pipe, and crash on a file that was only partly copied. */
+static bool check_file(const char *path, struct error *error)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return error_set(error, ERROR_FAILED, "%s: %s", path, strerror(errno));
+    struct stat status;
+    ElfW(Ehdr) header;
+    bool regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    bool cut = regular && read(fd, &header, sizeof header) == sizeof header &&
+               memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ehsize == sizeof header &&
+               header.e_shoff > (uint64_t)status.st_size;
+    close(fd);
+    return (regular && !cut) || error_set(error, ERROR_FAILED, "%s: %s", path,
+                                          cut ? "the file is cut off" : "not a regular file");
+}
+
 static const struct countertop_plugin *open_plugin(const char *path, struct error *error)
 {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (!exists || !S_ISREG(status.st_mode)) {
-        error_set(error, ERROR_FAILED, "%s: %s", path,
-                  exists ? "not a regular file" : strerror(errno));
+    if (!check_file(path, error))
         return NULL;
-    }
     void *handle = dlopen(path, RTLD_NOW);
     bool complete = handle;
     if (!complete) {

@@ -87,6 +87,8 @@ static void refuses_what_it_cannot_use(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_refusal(installed_build_example(testing_format("case%zu", i), cases[i].edit),
                        cases[i].cause);
+    assert_status(RUN("sh", "-c", "head -c 5000 case0/folder.so >half.so"), 0);
+    expect_refusal("half.so", "the file is cut off");
     expect_refusal("missing.so", "No such file");
     assert_int_equal(mkfifo("pipe.so", 0600), 0);
     expect_refusal("pipe.so", "not a regular file");
@@ -107,11 +109,10 @@ static void exports_what_the_headers_declare(void **state)
     assert_status(declared, 0);
     assert_contains(declared.out, "catalog_add_event\n");
     /* A sanitizer's runtime exports functions too, so only those of our own archive count. */
-    struct run exported =
-        RUN("sh", "-c",
-            "nm -g --defined-only -j \"$1\" | sort -u >ours &&"
-            "nm -D --defined-only -j \"$0\" | grep -Fxf ours | sort",
-            installed_path(BINDIR "/countertop"), testing_built("libcountertop.a"));
+    const char *script = "nm -g --defined-only -j \"$1\" | sort -u >ours &&"
+                         "nm -D --defined-only -j \"$0\" | grep -Fxf ours | sort";
+    struct run exported = RUN("sh", "-c", script, installed_path(BINDIR "/countertop"),
+                              testing_built("libcountertop.a"));
     assert_string_equal(exported.out, declared.out);
 }
 
