@@ -107,7 +107,8 @@ static void offer_for_each_pick(struct dialog *dialog, struct selection *trial, 
         *pick = before;
         if (helps)
             offer(dialog, fix == FIX_MOVE ? "Move " : "Replace ", pick_label(pick),
-                  fix == FIX_MOVE ? "unpin it" : "", (struct subject){.index = i, .number = fix});
+                  fix == FIX_MOVE ? "unpin it" : "",
+                  (struct subject){.index = i, .number = (int)fix});
     }
 }
 

@@ -88,7 +88,7 @@ static bool take_verdicts(struct sweep *sweep)
             struct sweep_row *row = row_of(sweep, meter->batch.items[j].event);
             row->user_only |= verdict->user_only;
             row->system_wide |= verdict->system_wide && is_narrow;
-            if (verdict->refused && !row->refusal && !row->baseline.seconds)
+            if (verdict->refused && !row->refusal && row->baseline.seconds == 0)
                 row->refusal = text_copy(verdict->reason);
         }
     }
