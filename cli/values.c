@@ -1,6 +1,5 @@
 #include "cli/values.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,11 +7,19 @@
 #include "cli/output.h"
 #include "core/units.h"
 
-enum { UNIT_SIZE = 48, INSTANCE_WIDTH = 10, COUNT_WIDTH = 18, VALUE_WIDTH = 7 };
+enum {
+    UNIT_SIZE = 48,
+    COUNT_SIZE = sizeof(struct quantity),
+    TIME_WIDTH = 9,
+    INSTANCE_WIDTH = 10,
+    COUNT_WIDTH = 18,
+    VALUE_WIDTH = 7
+};
 
 /* Names and units are escaped once, as they are the same in every frame. */
 struct column {
     char *name, *unit;
+    int name_width;
 };
 
 struct values_writer {
@@ -23,6 +30,7 @@ struct values_writer {
     size_t column_count;
     int name_width;
     size_t written; /* in this frame */
+    char time[24], interval[24];
 };
 
 /* One event, or one of its instances, in one frame. */
@@ -56,20 +64,21 @@ struct values_writer *values_start(FILE *out, enum output_format format,
 {
     const struct selection *selection = &monitor->setup.selection;
     struct values_writer *writer = memory_new(1, sizeof *writer);
-    *writer = (struct values_writer){out,
-                                     format,
-                                     monitor,
-                                     memory_new(selection->count, sizeof *writer->columns),
-                                     selection->count,
-                                     (int)strlen("EVENT"),
-                                     0};
+    *writer =
+        (struct values_writer){.out = out,
+                               .format = format,
+                               .monitor = monitor,
+                               .columns = memory_new(selection->count, sizeof *writer->columns),
+                               .column_count = selection->count,
+                               .name_width = (int)strlen("EVENT")};
     for (size_t i = 0; i < selection->count; i++) {
         const struct pick *pick = &selection->picks[i];
         char unit[UNIT_SIZE] = "";
         if (pick->event)
             event_shown_unit(pick->event, unit, sizeof unit);
-        writer->columns[i] = (struct column){escape(format, pick->name), escape(format, unit)};
         int width = text_width(pick->name);
+        writer->columns[i] =
+            (struct column){escape(format, pick->name), escape(format, unit), width};
         writer->name_width = width > writer->name_width ? width : writer->name_width;
     }
     if (format == FORMAT_CSV)
@@ -99,15 +108,50 @@ struct numbers {
 
 static struct numbers format_numbers(const struct value *value, const char *none)
 {
-    struct numbers numbers;
+    struct numbers numbers = {"", "", "1"};
     bool measured = is_measured(value);
-    snprintf(numbers.count, sizeof numbers.count,
-             measured && value->has_count ? "%.0s%" PRIu64 : "%s", none, value->count);
-    snprintf(numbers.shown, sizeof numbers.shown, measured ? "%.0s%.12g" : "%s", none,
-             value->shown);
-    snprintf(numbers.coverage, sizeof numbers.coverage, measured ? "%.0s%.4g" : "%s", none,
-             value->coverage);
+    if (measured && value->has_count)
+        text_from_fixed(numbers.count, value->count, 0);
+    else
+        memcpy(numbers.count, none, strlen(none) + 1);
+    if (!measured) {
+        memcpy(numbers.shown, none, strlen(none) + 1);
+        memcpy(numbers.coverage, none, strlen(none) + 1);
+        return numbers;
+    }
+    strfromd(numbers.shown, sizeof numbers.shown, "%.12g", value->shown);
+    if (value->coverage < 1)
+        strfromd(numbers.coverage, sizeof numbers.coverage, "%.4g", value->coverage);
     return numbers;
+}
+
+/* Returns the bytes that it has written. Only the main thread writes, so no lock is needed. */
+static int put(FILE *out, const char *text)
+{
+    int length = 0;
+    while (text[length])
+        putc_unlocked(text[length++], out);
+    return length;
+}
+
+static void put_all(FILE *out, const char *const *parts)
+{
+    for (; *parts; parts++)
+        put(out, *parts);
+}
+
+#define PUT(out, ...) put_all(out, (const char *const[]){__VA_ARGS__, NULL})
+
+static void pad(FILE *out, int columns)
+{
+    for (; columns > 0; columns--)
+        putc_unlocked(' ', out);
+}
+
+static void put_right(FILE *out, int columns, const char *text)
+{
+    pad(out, columns - text_width(text));
+    put(out, text);
 }
 
 static void write_json(struct values_writer *writer, const struct entry *entry)
@@ -115,70 +159,72 @@ static void write_json(struct values_writer *writer, const struct entry *entry)
     struct numbers numbers = format_numbers(entry->value, "null");
     char *instance = entry->instance ? escape(FORMAT_JSON, entry->instance) : NULL;
     const struct verdict *verdict = entry->series ? &entry->series->verdict : NULL;
-    fprintf(
-        writer->out,
-        "%s{\"name\":%s,\"instance\":%s,\"count\":%s,\"value\":%s,\"unit\":%s,\"coverage\":%s%s%s}",
-        writer->written ? "," : "", entry->column->name, instance ? instance : "null",
-        numbers.count, numbers.shown, entry->column->unit, numbers.coverage,
+    PUT(writer->out, writer->written ? "," : "", "{\"name\":", entry->column->name,
+        ",\"instance\":", instance ? instance : "null", ",\"count\":", numbers.count,
+        ",\"value\":", numbers.shown, ",\"unit\":", entry->column->unit,
+        ",\"coverage\":", numbers.coverage,
         verdict && verdict->user_only ? ",\"user_only\":true" : "",
-        verdict && verdict->system_wide ? ",\"system_wide\":true" : "");
+        verdict && verdict->system_wide ? ",\"system_wide\":true" : "", "}");
     free(instance);
 }
 
 static void write_csv(struct values_writer *writer, const struct entry *entry)
 {
     struct numbers numbers = format_numbers(entry->value, "");
-    fprintf(writer->out, "%.6f,%.6f,%s,", writer->monitor->time, writer->monitor->interval,
-            entry->column->name);
+    PUT(writer->out, writer->time, ",", writer->interval, ",", entry->column->name, ",");
     output_csv_text(writer->out, entry->instance ? entry->instance : "");
-    fprintf(writer->out, ",%s,%s,%s,%s\n", numbers.count, numbers.shown, entry->column->unit,
-            numbers.coverage);
+    PUT(writer->out, ",", numbers.count, ",", numbers.shown, ",", entry->column->unit, ",",
+        numbers.coverage, "\n");
 }
 
 static void write_table_cells(const struct values_writer *writer, const char *time,
-                              const char *name, const char *instance, const char *count)
+                              const struct column *column, const char *instance, const char *count)
 {
-    fprintf(writer->out, "%9s  %s%*s  %-*s%*s  ", time, name, writer->name_width - text_width(name),
-            "", writer->monitor->setup.per_cpu ? INSTANCE_WIDTH : 0, instance, COUNT_WIDTH, count);
+    FILE *out = writer->out;
+    put_right(out, TIME_WIDTH, time);
+    PUT(out, "  ", column->name);
+    pad(out, writer->name_width - column->name_width + 2);
+    pad(out, (writer->monitor->setup.per_cpu ? INSTANCE_WIDTH : 0) - put(out, instance));
+    put_right(out, COUNT_WIDTH, count);
+    pad(out, 2);
 }
 
 /* The exact number for plain occurrences; else the amount in the event's unit. */
-static void format_count(const struct entry *entry, char *text, size_t size)
+static void format_count(const struct entry *entry, char text[COUNT_SIZE])
 {
     const struct event *event = entry->series->event;
-    text[0] = '\0';
     if (!entry->value->has_count || event->kind != EVENT_COUNT)
         return;
-    if (event->scale == 1 && !*event->unit) {
-        snprintf(text, size, "%" PRIu64, entry->value->count);
+    if (event->scale == 1 && !text_is(event->unit, "B")) {
+        text_from_fixed(text, entry->value->count, 0);
         return;
     }
     struct quantity amount = units_format((double)entry->value->count * event->scale, event->unit);
-    snprintf(text, size, "%s %s", amount.number, amount.unit);
+    stpcpy(stpcpy(stpcpy(text, amount.number), " "), amount.unit);
 }
 
 static void write_table(struct values_writer *writer, const struct entry *entry)
 {
-    char time[32];
-    char count[80] = "";
+    char count[COUNT_SIZE];
     const struct value *value = entry->value;
-    snprintf(time, sizeof time, "%.3f", writer->monitor->time);
+    count[0] = '\0';
     if (entry->series && is_measured(value))
-        format_count(entry, count, sizeof count);
-    write_table_cells(writer, time, entry->column->name, entry->instance ? entry->instance : "",
+        format_count(entry, count);
+    write_table_cells(writer, writer->time, entry->column, entry->instance ? entry->instance : "",
                       count);
     if (!entry->series || !is_measured(value)) {
         bool refused = !entry->series || entry->series->verdict.refused;
-        fprintf(writer->out, "<%s>\n", refused ? "not counted" : value_state_name(value->state));
+        PUT(writer->out, "<", refused ? "not counted" : value_state_name(value->state), ">\n");
         return;
     }
     struct quantity shown = units_format(value->shown, entry->column->unit);
-    fprintf(writer->out, "%*s%s%s", VALUE_WIDTH, shown.number, *shown.unit ? " " : "", shown.unit);
+    put_right(writer->out, VALUE_WIDTH, shown.number);
+    PUT(writer->out, *shown.unit ? " " : "", shown.unit);
     if (value->coverage < 1)
         fprintf(writer->out, "  (estimate from %.3g%% of the time)",
                 fmin(value->coverage * 100, 99.9));
-    fprintf(writer->out, "%s%s\n", entry->series->verdict.user_only ? "  (user only)" : "",
-            entry->series->verdict.system_wide ? "  (system-wide)" : "");
+    PUT(writer->out, entry->series->verdict.user_only ? "  (user only)" : "",
+        entry->series->verdict.system_wide ? "  (system-wide)" : "", "\n");
 }
 
 static void write_entry(struct values_writer *writer, const struct entry *entry)
@@ -192,13 +238,20 @@ static void write_entry(struct values_writer *writer, const struct entry *entry)
 void values_write(struct values_writer *writer)
 {
     const struct monitor *monitor = writer->monitor;
+    bool is_table = writer->format == FORMAT_TABLE;
+    char missed[24];
+    text_from_fixed(writer->time, (uint64_t)llround(monitor->time * (is_table ? 1e3 : 1e6)),
+                    is_table ? 3 : 6);
+    text_from_fixed(writer->interval, (uint64_t)llround(monitor->interval * 1e6), 6);
+    text_from_fixed(missed, monitor->missed, 0);
     if (writer->format == FORMAT_JSON)
-        fprintf(writer->out, "{\"time\":%.6f,\"interval\":%.6f,\"missed\":%" PRIu64 ",\"values\":[",
-                monitor->time, monitor->interval, monitor->missed);
+        PUT(writer->out, "{\"time\":", writer->time, ",\"interval\":", writer->interval,
+            ",\"missed\":", missed, ",\"values\":[");
     /* Not sooner, or it would come before the output of a command. */
     if (writer->format == FORMAT_TABLE && monitor->frame_count == 1) {
-        write_table_cells(writer, "TIME", "EVENT", monitor->setup.per_cpu ? "INSTANCE" : "",
-                          "COUNT");
+        write_table_cells(writer, "TIME",
+                          &(struct column){(char[]){"EVENT"}, NULL, (int)strlen("EVENT")},
+                          monitor->setup.per_cpu ? "INSTANCE" : "", "COUNT");
         fprintf(writer->out, "%*s\n", VALUE_WIDTH, "VALUE");
     } else if (writer->format == FORMAT_TABLE && writer->written > 1) {
         fputc('\n', writer->out);

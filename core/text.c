@@ -192,6 +192,22 @@ bool text_to_double(const char *text, double *number)
     return end != text && !*end && isfinite(*number);
 }
 
+size_t text_from_fixed(char *text, uint64_t scaled, unsigned decimals)
+{
+    char reversed[24];
+    size_t count = 0;
+    size_t length = 0;
+    for (; scaled || count <= decimals; scaled /= 10)
+        reversed[count++] = (char)('0' + scaled % 10);
+    while (count--) {
+        text[length++] = reversed[count];
+        if (count && count == decimals)
+            text[length++] = '.';
+    }
+    text[length] = '\0';
+    return length;
+}
+
 /* What the locale cannot show takes one column, for its stand-in. */
 static int next_width(const char *text, size_t *length)
 {

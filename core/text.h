@@ -41,6 +41,10 @@ bool text_to_u64(const char *text, uint64_t *number);
 /* The whole text as a finite number. */
 bool text_to_double(const char *text, double *number);
 
+/* Writes `scaled` / 10^decimals and a NUL into at least 24 bytes, and returns the length. At short
+ * intervals printf would be a third of what sampling costs. */
+size_t text_from_fixed(char *text, uint64_t scaled, unsigned decimals);
+
 /* The terminal columns that clean text takes in the user's locale. */
 int text_width(const char *text);
 /* How many of its bytes fit in `columns`. */

@@ -2,13 +2,14 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "core/text.h"
 
 static bool is_unit(const char *unit, const char *base)
 {
-    return text_starts_with(unit, base) && (!unit[strlen(base)] || unit[strlen(base)] == '/');
+    for (; *base && *base == *unit; base++)
+        unit++;
+    return !*base && (!*unit || *unit == '/');
 }
 
 static bool is_binary(const char *unit)
@@ -38,39 +39,49 @@ static const char *reduce(double *value, const char *unit)
             *value *= 1000;
         return small[step];
     }
-    if (text_is(unit, "%") || text_is(unit, "s"))
+    if ((*unit == '%' || *unit == 's') && !unit[1])
         return "";
     for (; step + 1 < COUNT_OF(decimal) && fabs(*value) >= 999.5; step++)
         *value /= is_binary(unit) ? 1024 : 1000;
     return (is_binary(unit) ? binary : decimal)[step];
 }
 
+static char *append(char *at, const char *end, const char *text)
+{
+    while (*text && at + 1 < end)
+        *at++ = *text++;
+    *at = '\0';
+    return at;
+}
+
 struct quantity units_format(double value, const char *unit)
 {
+    static const double powers[] = {1, 10, 100, 1000};
     struct quantity quantity;
     const char *prefix = reduce(&value, unit);
     double size = fabs(value);
-    bool whole = !*prefix && value == floor(value) && !text_is(unit, "%");
     /* A small number must not be rounded to a zero that was not measured. */
-    if (size >= 1e6 || (size > 0 && size < 0.0005))
+    if (!(size < 1e6) || (size > 0 && size < 0.0005)) {
         snprintf(quantity.number, sizeof quantity.number, "%.0e", value);
-    else
-        snprintf(quantity.number, sizeof quantity.number, "%.*f",
-                 whole || size >= 99.95 || size == 0 ? 0
-                 : size >= 9.995                     ? 1
-                 : size >= 0.0995                    ? 2
-                                                     : 3,
-                 value + 0.0);
-    snprintf(quantity.prefix, sizeof quantity.prefix, "%s", prefix);
-    snprintf(quantity.unit, sizeof quantity.unit, "%s%s%s", prefix,
-             *prefix && !takes_prefix(unit) ? " " : "", unit);
+    } else {
+        bool whole = size == 0 || (!*prefix && size == (uint32_t)size && *unit != '%');
+        unsigned decimals = whole || size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.0995 ? 2 : 3;
+        quantity.number[0] = '-';
+        text_from_fixed(quantity.number + (value < 0), (uint64_t)llround(size * powers[decimals]),
+                        decimals);
+    }
+    append(quantity.prefix, quantity.prefix + sizeof quantity.prefix, prefix);
+    const char *end = quantity.unit + sizeof quantity.unit;
+    char *at = append(quantity.unit, end, prefix);
+    append(*prefix && !takes_prefix(unit) ? append(at, end, " ") : at, end, unit);
     return quantity;
 }
 
 void units_format_short(double value, const char *unit, char *text, size_t size)
 {
     struct quantity quantity = units_format(value, unit);
-    snprintf(text, size, "%s%.1s", quantity.number, quantity.prefix);
+    append(append(text, text + size, quantity.number), text + size,
+           (char[]){*quantity.prefix, '\0'});
 }
 
 void units_format_round(double value, const char *unit, char *text, size_t size)

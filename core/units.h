@@ -6,7 +6,7 @@
 
 /* "4.31" and "k/s", or "1.20" and "GiB". */
 struct quantity {
-    char number[16]; /* three significant digits, in at most five columns for any usual value */
+    char number[28]; /* three significant digits, in at most five columns for any usual value */
     char prefix[4];  /* "k", "Gi", "m" or "" */
     char unit[48];   /* with the prefix */
 };

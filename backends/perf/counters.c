@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "backends/perf/access.h"
 #include "backends/perf/leaders.h"
@@ -25,6 +26,8 @@ struct counters {
     struct perf_site **sites; /* they do not move, as readings point to their names */
     size_t site_count, site_capacity;
     struct cpu_list cpus_with_site;
+    long possible_cpus;
+    bool all_online; /* then no CPU can come, and one that goes shows in its read */
     struct reading *readings;
     size_t reading_count, reading_capacity;
     uint64_t *buffer;
@@ -283,6 +286,7 @@ struct counters *perf_counters_open(const struct driver *driver, const struct ba
     struct counters *counters = memory_new(1, sizeof *counters);
     counters->sysroot = driver->sysroot;
     counters->pmus = &driver->pmus;
+    counters->possible_cpus = sysconf(_SC_NPROCESSORS_CONF);
     counters->batch = perf_leaders_extend(batch);
     size_t count = counters->batch->count;
     struct verdict *all_verdicts = memory_new(count, sizeof *all_verdicts);
@@ -323,6 +327,12 @@ static bool reopen(struct counters *counters, struct perf_site *site)
 static void read_cpu(struct counters *counters, struct perf_site *site)
 {
     bool was_open = site->is_open;
+    if (counters->all_online) {
+        if (was_open && read_site(counters, site))
+            return;
+        was_open = counters->all_online = false;
+        perf_topology_online(&counters->trial.online, counters->sysroot);
+    }
     if (!cpu_list_has(&counters->trial.online, site->target.cpu)) {
         perf_site_close(site);
         mark(counters, site, READING_ABSENT);
@@ -336,9 +346,14 @@ static void read_cpu(struct counters *counters, struct perf_site *site)
 
 void perf_counters_read(struct counters *counters, struct readings *readings)
 {
-    if (!is_on_threads(counters)) {
+    if (!is_on_threads(counters) && !counters->all_online) {
         perf_topology_online(&counters->trial.online, counters->sysroot);
         add_cpu_sites(counters);
+        /* A cgroup's counters stand still while it sleeps, so they do not show that a CPU has gone.
+         */
+        counters->all_online =
+            counters->batch->scope.kind == SCOPE_SYSTEM &&
+            (long)cpu_list_count(&counters->trial.online) == counters->possible_cpus;
     }
     for (size_t i = 0; i < counters->site_count; i++) {
         struct perf_site *site = counters->sites[i];
