@@ -332,11 +332,12 @@ const char *event_kind_name(enum event_kind kind)
 
 void event_shown_unit(const struct event *event, char *unit, size_t size)
 {
-    if (event->kind == EVENT_ACTIVITY)
-        snprintf(unit, size, "%%");
-    else if (event->kind == EVENT_COUNT && event->rate_unit)
-        snprintf(unit, size, "%s", event->rate_unit);
-    else
-        snprintf(unit, size, "%s%s", event->unit, event->kind == EVENT_COUNT ? "/s" : "");
+    bool is_rate = event->kind == EVENT_COUNT;
+    const char *base = event->kind == EVENT_ACTIVITY ? "%"
+                       : is_rate && event->rate_unit ? event->rate_unit
+                                                     : event->unit;
+    size_t length = strnlen(base, size - sizeof "/s");
+    memcpy(unit, base, length);
+    stpcpy(unit + length, is_rate && !event->rate_unit ? "/s" : "");
     text_clean(unit);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "core/text.h"
 
@@ -86,8 +87,12 @@ void units_format_short(double value, const char *unit, char *text, size_t size)
 
 void units_format_round(double value, const char *unit, char *text, size_t size)
 {
-    const char *prefix = reduce(&value, unit);
-    snprintf(text, size, "%.3g%.1s", value + 0.0, prefix);
+    struct quantity quantity = units_format(value, unit);
+    char *end = strchr(quantity.number, '\0');
+    while (strchr(quantity.number, '.') && (end[-1] == '0' || end[-1] == '.'))
+        *--end = '\0';
+    append(append(text, text + size, quantity.number), text + size,
+           (char[]){*quantity.prefix, '\0'});
 }
 
 void units_format_duration(double seconds, char *text, size_t size)

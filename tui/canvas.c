@@ -1,6 +1,5 @@
 #include "tui/canvas.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "tui/colour.h"
@@ -109,13 +108,16 @@ void canvas_free(struct canvas *canvas)
 struct rect canvas_begin(struct canvas *canvas)
 {
     canvas->hotspot_count = 0;
+    canvas->has_wide = false;
     erase();
     return (struct rect){0, 0, LINES, COLS};
 }
 
 struct ink canvas_gradient(const struct canvas *canvas, double share)
 {
-    return canvas->gradient[lround(fmax(0, fmin(share, 1)) * (GRADIENT_STEPS - 1))];
+    return canvas->gradient[share >= 1  ? GRADIENT_STEPS - 1
+                            : share > 0 ? (int)(share * GRADIENT_STEPS)
+                                        : 0];
 }
 
 struct ink canvas_series(const struct canvas *canvas, size_t index)

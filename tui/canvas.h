@@ -37,6 +37,7 @@ struct canvas {
     const struct glyphs *glyphs;
     struct theme theme;
     bool in_colour;
+    bool has_wide; /* this picture has a character that is not one column wide */
     struct ink roles[ROLE_COUNT], gradient[GRADIENT_STEPS], series[THEME_MOST_COLOURS];
     struct hotspot *hotspots;
     size_t hotspot_count, hotspot_capacity;

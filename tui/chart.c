@@ -106,13 +106,18 @@ static struct cell *cell_at(const struct raster *raster, int x, int y)
 static void set_dots(const struct raster *raster, size_t line, int x, int from, int to,
                      bool estimated)
 {
-    for (int y = from < to ? from : to; y <= (from < to ? to : from); y++) {
+    int y = from < to ? from : to;
+    struct cell *cell = cell_at(raster, x, y);
+    unsigned column = 1U << x % raster->across;
+    for (int row = raster->down - 1 - y % raster->down; y <= (from < to ? to : from); y++, row--) {
+        if (row < 0) {
+            row = raster->down - 1;
+            cell -= raster->columns;
+        }
         /* With one dot to a cell, an estimate gets a character of its own instead of holes. */
         if (estimated && raster->across > 1 && (x + y) % 2)
             continue;
-        struct cell *cell = cell_at(raster, x, y);
-        cell->dots |= (uint8_t)(1U << ((raster->down - 1 - y % raster->down) * raster->across +
-                                       x % raster->across));
+        cell->dots |= (uint8_t)(column << row * raster->across);
         cell->line = (uint8_t)line;
         cell->estimated = estimated;
     }
@@ -149,22 +154,38 @@ static void trace_line(const struct raster *raster, size_t line)
     }
 }
 
-static void spell_cell(const struct glyphs *glyphs, const struct cell *cell, char text[4])
+static wchar_t spell_cell(const struct glyphs *glyphs, const struct cell *cell)
 {
-    static const char *const halves[] = {"", "▀", "▄", "█"};
+    static const wchar_t halves[] = L" ▀▄█";
     /* Unicode numbers braille's dots down each column, with the bottom row added later. */
     static const uint8_t braille[] = {0x01, 0x08, 0x02, 0x10, 0x04, 0x20, 0x40, 0x80};
-    if (glyphs->set != GLYPHS_BRAILLE) {
-        snprintf(text, 4, "%s",
-                 cell->estimated               ? glyphs->estimate
-                 : glyphs->set == GLYPHS_ASCII ? "*"
-                                               : halves[cell->dots & 3]);
-        return;
-    }
-    unsigned pattern = 0;
-    for (size_t dot = 0; dot < COUNT_OF(braille); dot++)
+    if (glyphs->set != GLYPHS_BRAILLE)
+        return cell->estimated               ? pen_character(glyphs->estimate)
+               : glyphs->set == GLYPHS_ASCII ? L'*'
+                                             : halves[cell->dots & 3];
+    wchar_t pattern = cell->dots == UINT8_MAX ? L'⣿' : L'\u2800';
+    for (size_t dot = 0; cell->dots != UINT8_MAX && dot < COUNT_OF(braille); dot++)
         pattern |= cell->dots >> dot & 1 ? braille[dot] : 0;
-    snprintf(text, 4, "\xe2%c%c", (char)(0xa0 | pattern >> 6), (char)(0x80 | (pattern & 0x3f)));
+    return pattern;
+}
+
+/* Neighbours of one line are drawn together. */
+static void draw_row(const struct raster *raster, struct pen *pen, const struct cell *cells,
+                     wchar_t *run)
+{
+    for (int column = 0, length; column < raster->columns; column += length ? length : 1) {
+        const struct cell *first = &cells[column];
+        for (length = 0; column + length < raster->columns && first[length].dots &&
+                         !first[length].missing && first[length].line == first->line;
+             length++)
+            run[length] = spell_cell(pen->canvas->glyphs, &first[length]);
+        if (length)
+            pen_cells(pen, raster->chart->lines[first->line].ink, run, length);
+        else if (first->missing)
+            pen_text(pen, ROLE_DIM, pen->canvas->glyphs->gap);
+        else
+            pen->x++;
+    }
 }
 
 static void draw_axis_label(const struct raster *raster, struct pen *pen, int row)
@@ -217,25 +238,16 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
     if (raster.columns < 1 || raster.rows < 1)
         return;
     raster.cells = memory_new((size_t)raster.columns * (size_t)raster.rows, sizeof *raster.cells);
+    wchar_t *run = memory_new((size_t)raster.columns, sizeof *run);
     find_range(&raster);
     for (size_t line = 0; line < chart->line_count; line++)
         trace_line(&raster, line);
     for (int row = 0; row < raster.rows; row++) {
         struct pen pen = pen_in(canvas, rect_row(area, row));
         draw_axis_label(&raster, &pen, row);
-        for (int column = 0; column < raster.columns; column++) {
-            const struct cell *cell = &raster.cells[row * raster.columns + column];
-            char text[4];
-            if (cell->missing) {
-                pen_text(&pen, ROLE_DIM, canvas->glyphs->gap);
-            } else if (cell->dots) {
-                spell_cell(canvas->glyphs, cell, text);
-                pen_ink(&pen, chart->lines[cell->line].ink, text);
-            } else {
-                pen_split(&pen, 1);
-            }
-        }
+        draw_row(&raster, &pen, &raster.cells[row * raster.columns], run);
     }
+    free(run);
     draw_tags(&raster, canvas, area);
     free(raster.cells);
 }

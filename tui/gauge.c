@@ -56,10 +56,12 @@ void gauge_draw_bar(struct pen *pen, double share, bool estimated, const struct 
     int width = pen_room(pen);
     /* Anything above zero shows. */
     int steps = share > 0 ? (int)fmax(1, round(fmin(share, 1) * width * GLYPH_STEPS)) : 0;
+    wchar_t whole = pen_character(estimated ? glyphs->estimate : glyphs->bar[GLYPH_STEPS - 1]);
     for (int cell = 0; steps > 0 && cell < width; cell++, steps -= GLYPH_STEPS) {
-        struct ink ink = solid ? *solid : canvas_gradient(pen->canvas, (cell + 0.5) / width);
-        pen_ink(pen, ink,
-                estimated ? glyphs->estimate : glyphs->bar[clamp(steps, 1, GLYPH_STEPS) - 1]);
+        wchar_t glyph =
+            estimated || steps >= GLYPH_STEPS ? whole : pen_character(glyphs->bar[steps - 1]);
+        pen_cells(pen, solid ? *solid : canvas_gradient(pen->canvas, (cell + 0.5) / width), &glyph,
+                  1);
     }
     pen_repeat(pen, ROLE_BORDER, glyphs->track, pen_room(pen));
 }
@@ -71,16 +73,19 @@ static void draw_sparkline(const struct gauge *gauge, struct pen *pen)
     size_t end = history_count_until(history, gauge->monitor->shown_time);
     size_t shown = end < (size_t)pen_room(pen) ? end : (size_t)pen_room(pen);
     pen_split(pen, pen_room(pen) - (int)shown);
+    wchar_t levels[GLYPH_STEPS] = {0};
     for (size_t i = end - shown; i < end; i++) {
         const struct point *point = &history->points[i];
-        double share = fmax(0, fmin(point->max / gauge->scale, 1));
-        const char *glyph = glyphs->spark[clamp((int)(share * GLYPH_STEPS), 0, GLYPH_STEPS - 1)];
-        if (point->measured <= 0)
-            pen_text(pen, ROLE_DIM, glyphs->gap);
-        else if (point->estimated || share == 0)
-            pen_text(pen, point->estimated ? ROLE_ESTIMATE : ROLE_BORDER, glyph);
+        double share = point->max < gauge->scale ? point->max / gauge->scale : 1;
+        int level = share > 0 ? clamp((int)(share * GLYPH_STEPS), 0, GLYPH_STEPS - 1) : 0;
+        levels[level] = levels[level] ? levels[level] : pen_character(glyphs->spark[level]);
+        struct ink ink = point->estimated ? pen->canvas->roles[ROLE_ESTIMATE]
+                         : share > 0      ? canvas_gradient(pen->canvas, share)
+                                          : pen->canvas->roles[ROLE_BORDER];
+        if (point->measured > 0)
+            pen_cells(pen, ink, &levels[level], 1);
         else
-            pen_ink(pen, canvas_gradient(pen->canvas, share), glyph);
+            pen_text(pen, ROLE_DIM, glyphs->gap);
     }
 }
 

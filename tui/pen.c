@@ -7,6 +7,8 @@
 
 #include "tui/terminal.h"
 
+enum { RUN_LENGTH = 64 };
+
 struct pen pen_in(struct canvas *canvas, struct rect area)
 {
     return (struct pen){canvas, area.y, area.x, area.x + (area.height > 0 ? area.width : 0), NULL};
@@ -31,25 +33,69 @@ struct pen pen_split_right(struct pen *pen, int width)
     return part;
 }
 
+/* The next character of a text, or a stand-in for what cannot be shown. */
+static wchar_t take_character(const char **text, const char *end)
+{
+    wchar_t character = (unsigned char)*(*text)++;
+    if (character >= ' ' && character <= '~')
+        return character;
+    size_t left = (size_t)(end - *text) + 1;
+    size_t size =
+        terminal_is_utf8() ? mbrtowc(&character, *text - 1, left, &(mbstate_t){0}) : SIZE_MAX;
+    if (size < 1 || size > left)
+        return L'?';
+    *text += size - 1;
+    return iswprint((wint_t)character) && wcwidth(character) >= 0 ? character : L'?';
+}
+
+wchar_t pen_character(const char *glyph)
+{
+    return take_character(&glyph, glyph + strlen(glyph));
+}
+
+static void put_carefully(struct pen *pen, struct ink ink, wchar_t character)
+{
+    attr_set(ink.attributes, 0, &ink.pair);
+    mvaddnwstr(pen->y, pen->x, &character, 1);
+    pen->x += wcwidth(character);
+}
+
+void pen_cells(struct pen *pen, struct ink ink, const wchar_t *characters, int count)
+{
+    ink = pen->forced ? *pen->forced : ink;
+    count = clamp(count, 0, pen_room(pen));
+    /* Copying cells is several times quicker, but would leave half of a wide one that it hit. */
+    for (; pen->canvas->has_wide && count > 0; count--)
+        put_carefully(pen, ink, *characters++);
+    cchar_t cells[RUN_LENGTH];
+    setcchar(&cells[0], L" ", ink.attributes, 0, &ink.pair);
+    for (int length; (length = clamp(count, 0, RUN_LENGTH)) > 0; count -= length) {
+        for (int i = 0; i < length; i++) {
+            cells[i] = cells[0];
+            cells[i].chars[0] = *characters++;
+        }
+        mvadd_wchnstr(pen->y, pen->x, cells, length);
+        pen->x += length;
+    }
+}
+
 /* `length` bytes that are known to fit. */
 static void put(struct pen *pen, struct ink ink, const char *text, size_t length)
 {
-    ink = pen->forced ? *pen->forced : ink;
-    attr_set(ink.attributes, 0, &ink.pair);
+    wchar_t run[RUN_LENGTH];
+    int count = 0;
     for (const char *end = text + length; text < end;) {
-        wchar_t character = (unsigned char)*text;
-        size_t size = 1;
-        if (character >= 0x80) {
-            size = terminal_is_utf8()
-                       ? mbrtowc(&character, text, (size_t)(end - text), &(mbstate_t){0})
-                       : SIZE_MAX;
-            character = size > (size_t)(end - text) ? L'?' : character;
-            size = size > (size_t)(end - text) ? 1 : size;
-        }
-        character = iswprint((wint_t)character) && wcwidth(character) >= 0 ? character : L'?';
-        mvaddnwstr(pen->y, pen->x, &character, 1);
-        pen->x += wcwidth(character);
-        text += size;
+        wchar_t character = take_character(&text, end);
+        bool narrow = character < 0x80 || wcwidth(character) == 1;
+        if (narrow)
+            run[count++] = character;
+        if (narrow && count < RUN_LENGTH && text < end)
+            continue;
+        pen_cells(pen, ink, run, count);
+        count = 0;
+        pen->canvas->has_wide |= !narrow;
+        if (!narrow)
+            put_carefully(pen, pen->forced ? *pen->forced : ink, character);
     }
 }
 
@@ -91,8 +137,10 @@ void pen_right(struct pen *pen, int width, enum role role, const char *text)
 
 void pen_repeat(struct pen *pen, enum role role, const char *glyph, int count)
 {
-    for (count = clamp(count, 0, pen_room(pen)); count > 0; count--)
-        put(pen, pen->canvas->roles[role], glyph, strlen(glyph));
+    wchar_t run[RUN_LENGTH];
+    wmemset(run, pen_character(glyph), RUN_LENGTH);
+    for (count = clamp(count, 0, pen_room(pen)); count > 0; count -= RUN_LENGTH)
+        pen_cells(pen, pen->canvas->roles[role], run, clamp(count, 0, RUN_LENGTH));
 }
 
 void pen_highlight(struct pen *pen, enum role role)

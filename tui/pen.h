@@ -27,6 +27,10 @@ void pen_format(struct pen *pen, enum role role, const char *format, ...) PRINTF
 /* In the next `width` columns, to their right. */
 void pen_right(struct pen *pen, int width, enum role role, const char *text);
 void pen_repeat(struct pen *pen, enum role role, const char *glyph, int count);
+/* For drawing many glyphs: each is one column wide, and has come from pen_character or is known to
+ * be printable. */
+wchar_t pen_character(const char *glyph);
+void pen_cells(struct pen *pen, struct ink ink, const wchar_t *characters, int count);
 /* A name that is too long loses what it has in common with the others, rather than its end. */
 void pen_name(struct pen *pen, enum role role, const char *name, const char *const *others,
               size_t count);
