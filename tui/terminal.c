@@ -102,6 +102,8 @@ bool terminal_open(struct error *error)
                          "there is no terminal to read keys from; `countertop stat` needs none");
     terminal.input_fd = fileno(terminal.input);
     tcgetattr(terminal.input_fd, &terminal.modes);
+    /* If curses finds this signal at its default, it ignores Ctrl-Z during every repaint. */
+    signal(SIGTSTP, SIG_IGN);
     terminal.screen = newterm(NULL, stdout, terminal.input);
     if (!terminal.screen || !tigetstr("cup")) {
         if (terminal.screen)
