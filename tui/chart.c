@@ -75,7 +75,8 @@ static void find_range(struct raster *raster)
         }
     }
     raster->low = low < 0 ? -units_round_up(-low, chart->unit) : 0;
-    raster->high = units_round_up(high, chart->unit);
+    raster->high = units_round_up(text_is(chart->unit, "%") && high <= 101 ? fmin(high, 100) : high,
+                                  chart->unit);
     if (chart->logarithmic) {
         raster->high = high > 0 ? ceil(log10(high)) : 1;
         raster->low =

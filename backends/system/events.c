@@ -15,6 +15,7 @@ static const struct {
     {"frequency", "Frequency", "How fast the processors are clocked."},
     {"temperature", "Temperature", "The machine's thermal sensors."},
     {"energy", "Energy", "Energy meters, shown as power. One may include another."},
+    {"self", "countertop", "What countertop itself uses."},
 };
 
 static struct group *group_named(struct catalog *catalog, const char *name)

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "backends/system/events.h"
 #include "backends/system/keyed.h"
 #include "backends/system/rows.h"
 #include "backends/system/sensors.h"
+#include "core/clock.h"
 #include "core/library.h"
 
 static const struct row_format *const tables[] = {&rows_of_cpus, &rows_of_disks,
@@ -17,6 +19,7 @@ struct driver {
     struct device device;
     struct catalog *catalog;
     struct sensor_index sensors;
+    const struct event *own_cost;
 };
 
 struct counters {
@@ -24,6 +27,8 @@ struct counters {
     struct keyed keyed;
     struct rows tables[COUNT_OF(tables)];
     struct sensors sensors;
+    bool counts_self;
+    size_t self; /* its place among the readings */
 };
 
 static bool load(struct catalog *catalog, struct error *error)
@@ -35,6 +40,14 @@ static bool load(struct catalog *catalog, struct error *error)
     rows_describe(catalog, &rows_of_disks, driver->sysroot);
     rows_describe(catalog, &rows_of_interfaces, driver->sysroot);
     sensors_find(&driver->sensors, catalog, driver->sysroot);
+    static const struct system_event own_cost = {
+        "overhead",
+        "countertop's CPU",
+        "What watching costs: countertop's own CPU time, as a share of one CPU.",
+        EVENT_ACTIVITY,
+        "",
+        0};
+    driver->own_cost = system_event_add(catalog, "self", &own_cost, "/proc/self/stat");
     return true;
 }
 
@@ -74,7 +87,9 @@ static void check(struct driver *driver, const struct event *event, const struct
                   struct verdict *verdict)
 {
     verdict->system_wide = ignores_scope(driver, event, scope);
-    int fd = kernel_file_open(driver->sysroot, system_event_file(event), verdict);
+    int fd = event == driver->own_cost
+                 ? -1
+                 : kernel_file_open(driver->sysroot, system_event_file(event), verdict);
     if (fd >= 0)
         close(fd);
 }
@@ -111,6 +126,11 @@ static bool open_event(const struct driver *driver, struct counters *counters,
                        const struct event *event, uint32_t item, struct verdict *verdict)
 {
     struct sheet *sheet = &counters->sheet;
+    if (event == driver->own_cost) {
+        counters->self = sheet_add(sheet, item, NULL);
+        counters->counts_self = true;
+        return true;
+    }
     const struct sensor *sensor = sensors_of(&driver->sensors, event);
     if (sensor)
         return sensors_open(&counters->sensors, sheet, sensor, event->kind, item, verdict);
@@ -163,6 +183,13 @@ static void read_counters(struct counters *counters, struct readings *readings)
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         rows_read(&counters->tables[i], sheet);
     sensors_read(&counters->sensors, sheet);
+    if (counters->counts_self) {
+        /* The kernel's files have it only in steps of 10 ms, which is more than a second costs. */
+        struct reading *reading = &sheet->readings[counters->self];
+        reading->state = READING_MEASURED;
+        reading->value = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+        reading->whole = clock_now_ns();
+    }
     readings->items = sheet->readings;
     readings->count = sheet->count;
     readings->longest_gap_ns = sheet->longest_gap_ns;

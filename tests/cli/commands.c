@@ -1,5 +1,7 @@
 /* The command line's contract. It counts system events, which need no privilege. */
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 
 #include "tests/support/run.h"
 #include "tests/support/sandbox.h"
@@ -158,6 +160,21 @@ static void the_perf_command_runs_as_it_is_printed(void **state)
     assert_contains(perf.err, "page-faults:u");
 }
 
+static void its_own_cost_is_within_what_the_kernel_charges(void **state)
+{
+    (void)state;
+    struct rusage before;
+    struct rusage after;
+    getrusage(RUSAGE_CHILDREN, &before);
+    struct run run = COUNTERTOP(ONE_SAMPLE, "--json", "-e", "self/overhead");
+    getrusage(RUSAGE_CHILDREN, &after);
+    timeradd(&before.ru_utime, &before.ru_stime, &before.ru_utime);
+    timeradd(&after.ru_utime, &after.ru_stime, &after.ru_utime);
+    timersub(&after.ru_utime, &before.ru_utime, &after.ru_utime);
+    assert_in_range(json_integer_value(run_json_at(run_json(run.out), "values.0.count")), 1,
+                    (after.ru_utime.tv_sec * INT64_C(1000000) + after.ru_utime.tv_usec) * 1000);
+}
+
 static void list_has_the_agreed_fields(void **state)
 {
     (void)state;
@@ -182,6 +199,7 @@ int main(void)
         sandbox_test(one_refused_event_leaves_the_others_counting),
         sandbox_test(metrics_are_worked_out_or_have_no_value),
         sandbox_test(the_perf_command_runs_as_it_is_printed),
+        sandbox_test(its_own_cost_is_within_what_the_kernel_charges),
         sandbox_test(list_has_the_agreed_fields),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

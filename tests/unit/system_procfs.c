@@ -205,7 +205,7 @@ static void a_missing_file_refuses_only_its_events(void **state)
     assert_int_equal(report.items[0].level, FINDING_LIMITED);
     assert_contains(report.items[0].fix, "/proc/loadavg");
     assert_int_equal(report.items[1].level, FINDING_MISSING);
-    assert_string_equal(report.items[report.count - 1].text, "cpu");
+    assert_string_equal(report.items[report.count - 1].text, "cpu, self");
     report_free(&report);
 }
 
