@@ -130,8 +130,13 @@ static bool parse(struct json_file *file, size_t size, struct error *error)
         memset(file->text, ' ', 3);
     json_error_t problem;
     file->root = json_loadb(file->text, size, JSON_REJECT_DUPLICATES, &problem);
-    return file->root || error_set(error, ERROR_FAILED, "%s:%d: not valid UTF-8 JSON: %s",
-                                   file->path, problem.line, problem.text);
+    if (file->root)
+        return true;
+    if (!file->text[strspn(file->text, " \t\r\n")])
+        return error_set(error, ERROR_FAILED, "%s:1: the file is empty", file->path);
+    return error_set(error, ERROR_FAILED, "%s:%d: not valid %s: %s", file->path, problem.line,
+                     json_error_code(&problem) == json_error_invalid_utf8 ? "UTF-8" : "JSON",
+                     problem.text);
 }
 
 static bool check_version(const struct json_file *file, const char *what, int newest,

@@ -65,7 +65,7 @@ static void a_damaged_preset_names_its_line_and_is_left_alone(void **state)
          "bad.json:3: \"slot\" must be"},
         {"{\"version\": 1, \"events\": [],\n\"metrics\": {\"m\": \"1 +\"}}",
          "bad.json:2: the formula of m, column"},
-        {"", "bad.json:1: not valid"},
+        {"", "bad.json:1: the file is empty"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         sandbox_write(PRESETS "bad.json", cases[i][0]);
@@ -134,7 +134,8 @@ static void a_failed_save_keeps_the_old_preset(void **state)
 static void two_that_save_at_once_leave_a_whole_file(void **state)
 {
     (void)state;
-    const char *script = "save() { for i in 1 2 3 4 5 6 7 8 9; do \"$0\" preset save p -e $1 --force || return; done; }; "
+    const char *script = "save() { for i in 1 2 3 4 5 6 7 8 9; do \"$0\" preset save p -e $1 "
+                         "--force || return; done; }; "
                          "save cs & save faults,cpu/busy,cpu/idle && wait $!";
     assert_status(RUN("sh", "-c", script, testing_built("countertop")), 0);
     size_t count = json_array_size(run_json_at(run_json(sandbox_read(PRESETS "p.json")), "events"));
