@@ -26,4 +26,4 @@ CLEANFILES += $(plugin_exports)
 EXTRA_DIST += examples/plugin/Makefile examples/plugin/folder.c
 
 libsupport_a_SOURCES += tests/cli/installed.c tests/cli/installed.h
-test_programs += tests/cli/plugin tests/cli/privilege
+test_programs += tests/cli/plugin tests/cli/privilege tests/unit/plugin_layout
