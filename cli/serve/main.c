@@ -27,8 +27,11 @@ static size_t note_verdicts(const struct monitor *monitor)
         const struct series *series = monitor->rows[i];
         counted += series && !series->verdict.refused;
         if (series && series->verdict.refused)
-            output_note("cannot count %s: %s", series->event->full_name, series->verdict.reason);
+            output_note("cannot count %s: %s%s%s", series->event->full_name, series->verdict.reason,
+                        *series->verdict.fix ? "; to fix it: " : "", series->verdict.fix);
     }
+    if (!counted)
+        output_note("there is nothing to serve; name events with -e, or see `countertop doctor`");
     return counted;
 }
 
@@ -54,8 +57,13 @@ static int serve_monitor(struct monitor *monitor, int socket)
     if (!note_verdicts(monitor))
         return ERROR_FAILED;
     monitor_to_wake = monitor;
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_signal}, NULL);
-    sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_signal}, NULL);
+    const struct sigaction stop = {.sa_handler = on_signal};
+    struct sigaction on_hang_up;
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGTERM, &stop, NULL);
+    /* Counters are given back after a hang-up too, unless nohup asked to carry on. */
+    if (sigaction(SIGHUP, NULL, &on_hang_up) == 0 && on_hang_up.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &stop, NULL);
     scope_describe(&monitor->scope, http.ledger.scope, sizeof http.ledger.scope);
     if (!http_start(&http, socket, &error))
         return output_error(&error);

@@ -168,7 +168,9 @@ static void refuses_wrong_usage(void **state)
     }
     assert_status(COUNTERTOP("serve", "-n", "1"), 2);
     assert_status(COUNTERTOP("stat", "--listen", "127.0.0.1:0"), 2);
-    assert_status(COUNTERTOP("serve", "--listen", "127.0.0.1:0", "-c", "a2xx"), 1);
+    struct run absent = COUNTERTOP("serve", "--listen", "127.0.0.1:0", "-c", "a2xx");
+    assert_status(absent, 1);
+    assert_contains(absent.err, "there is nothing to serve");
 }
 
 static void keeps_the_http_library_out_of_countertop(void **state)
