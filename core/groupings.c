@@ -51,16 +51,6 @@ const struct group *groupings_chosen(const struct pass *pass, const struct pool 
     return NULL;
 }
 
-int groupings_slot(const struct group *group, const struct event *event)
-{
-    for (size_t i = 0; i < event->placement_count; i++) {
-        uint64_t slots = solver_start_slots(&event->placements[i]);
-        if (slots && is_in_group(&event->placements[i], group))
-            return __builtin_ctzll(slots);
-    }
-    return NO_SLOT;
-}
-
 size_t groupings_describe_allowed(const struct plan *plan, const struct pool *pool, char *text,
                                   size_t size)
 {

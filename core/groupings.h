@@ -11,8 +11,6 @@ bool groupings_applies(const struct group *group);
 bool groupings_allows(const struct plan *plan, const struct group *group);
 /* The group that a pass sets a pool to, or NULL. */
 const struct group *groupings_chosen(const struct pass *pass, const struct pool *pool);
-/* The slot that an event has in a group, or NO_SLOT. */
-int groupings_slot(const struct group *group, const struct event *event);
 
 /* "71, 72 and 9 more", shortened to fit. Returns how many groups of the pool are allowed. */
 size_t groupings_describe_allowed(const struct plan *plan, const struct pool *pool, char *text,

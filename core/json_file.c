@@ -50,7 +50,7 @@ static unsigned line_of_token(const char *text, size_t tokens)
     return line;
 }
 
-unsigned json_file_line(const char *text, const json_t *root, const json_t *value)
+static unsigned line_of_value(const char *text, const json_t *root, const json_t *value)
 {
     size_t tokens = 0;
     bool found = count_tokens_before(root, value, &tokens);
@@ -65,7 +65,7 @@ bool json_file_fail(const struct json_file *file, const json_t *value, struct er
     char *cause = text_format_list(format, arguments);
     va_end(arguments);
     error_set(error, ERROR_FAILED, "%s:%u: %s", file->path,
-              json_file_line(file->text, file->root, value), cause);
+              line_of_value(file->text, file->root, value), cause);
     free(cause);
     return false;
 }

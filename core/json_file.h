@@ -35,8 +35,4 @@ bool json_file_check(const struct json_file *file, const json_t *object,
 
 bool json_file_save(const char *path, const json_t *root, struct error *error);
 
-/* The line of `text` on which `value` starts, given the `root` parsed from it. Takes linear time.
- */
-unsigned json_file_line(const char *text, const json_t *root, const json_t *value);
-
 #endif

@@ -7,11 +7,12 @@
 struct requests {
     struct request *items;
     size_t count, capacity;
+    bool may_repeat; /* picks are distinct, but a metric's events need not be */
 };
 
 static size_t request(struct requests *requests, const struct event *event, int pin)
 {
-    size_t index = 0;
+    size_t index = requests->may_repeat ? 0 : requests->count;
     while (index < requests->count && requests->items[index].event != event)
         index++;
     if (index == requests->count) {
@@ -29,6 +30,7 @@ static struct bundle request_all_for(struct requests *requests, struct event *ev
 {
     library_place(event);
     const struct metric *metric = event->kind == EVENT_METRIC ? metric_of(event) : NULL;
+    requests->may_repeat |= metric != NULL;
     struct bundle bundle = {.count = metric ? metric->event_count : 1};
     bundle.members = memory_new(bundle.count, sizeof *bundle.members);
     for (size_t i = 0; i < bundle.count; i++)
@@ -100,6 +102,7 @@ bool plan_admits(const struct selection *selection, struct event *event, int pin
         if (pick->event && uses_pools(pick->event))
             free(request_all_for(&requests, pick->event, pick->pin).members);
     }
+    requests.may_repeat = true;
     struct bundle added = request_all_for(&requests, event, pin);
     size_t *clusters = solver_clusters(requests.items, requests.count);
     size_t kept = 0;

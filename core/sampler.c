@@ -15,8 +15,8 @@ struct instance {
 /* All that is known of one event. It outlives a meter, so that counts carry across a swap. */
 struct account {
     const struct event *event;
-    size_t meters;
     bool read_this_frame;
+    const struct meter *attaching; /* the one that has just counted it among its own */
     struct tally total;
     struct instance **instances;
     struct instance_value *values;
@@ -76,9 +76,10 @@ void sampler_free(struct sampler *sampler)
     free(sampler);
 }
 
-static struct account *account_for(struct sampler *sampler, const struct event *event)
+/* Looks among the first `known` accounts. */
+static struct account *account_for(struct sampler *sampler, const struct event *event, size_t known)
 {
-    for (size_t i = sampler->account_count; i--;) {
+    for (size_t i = known; i--;) {
         if (sampler->accounts[i]->event == event)
             return sampler->accounts[i];
     }
@@ -223,6 +224,7 @@ void sampler_attach(struct sampler *sampler, const struct meter *meter, uint64_t
                        sampler->attachment_count + 1, sizeof *sampler->attachments);
     struct attachment *attachment = &sampler->attachments[sampler->attachment_count++];
     size_t count = meter->batch.count;
+    size_t older = sampler->account_count;
     *attachment = (struct attachment){.meter = meter,
                                       .accounts = memory_new(count, sizeof(struct account *)),
                                       .distinct = memory_new(count, sizeof(struct account *)),
@@ -230,16 +232,17 @@ void sampler_attach(struct sampler *sampler, const struct meter *meter, uint64_t
     for (size_t i = 0; i < count; i++) {
         if (meter->verdicts[i].refused)
             continue;
-        struct account *account = account_for(sampler, meter->batch.items[i].event);
+        /* Only an event with several parts comes twice in a batch. */
+        const struct event *event = meter->batch.items[i].event;
+        struct account *account = account_for(
+            sampler, event, event->placement_count > 1 ? sampler->account_count : older);
         attachment->accounts[i] = account;
-        size_t j = attachment->distinct_count;
-        while (j && attachment->distinct[j - 1] != account)
-            j--;
-        if (!j) {
+        if (account->attaching != meter)
             attachment->distinct[attachment->distinct_count++] = account;
-            account->meters++;
-        }
+        account->attaching = meter;
     }
+    for (size_t i = 0; i < attachment->distinct_count; i++)
+        attachment->distinct[i]->attaching = NULL;
     read_meter(attachment, now_ns);
 }
 
@@ -252,8 +255,6 @@ void sampler_detach(struct sampler *sampler, const struct meter *meter, uint64_t
         read_meter(attachment, now_ns);
         for (size_t j = 0; j < attachment->channel_count; j++)
             channel_close(&attachment->channels[j]);
-        for (size_t j = 0; j < attachment->distinct_count; j++)
-            attachment->distinct[j]->meters--;
         free(attachment->channels);
         free(attachment->distinct);
         free(attachment->accounts);

@@ -155,7 +155,7 @@ void selection_bind(struct selection *selection, struct library *library)
         struct error error;
         struct event *event = pick->event ? NULL : names_find_quickly(library, pick->name, &error);
         free(pick->problem);
-        pick->problem = !pick->event && !event && strstr(error.text, "is ambiguous")
+        pick->problem = !pick->event && !event && !text_starts_with(error.text, "unknown event")
                             ? text_copy(error.text)
                             : NULL;
         if (event && selection_find(selection, event)) {

@@ -7,7 +7,7 @@
 struct pick {
     char *name;          /* in full, or as it was written if there is no such event here */
     struct event *event; /* NULL if there is none */
-    char *problem;       /* why not, if the name is ambiguous; else NULL */
+    char *problem;       /* why not, if there is more to say than that; else NULL */
     int pin;             /* or NO_SLOT */
     char *label;         /* the user's own, or NULL */
     bool as_total;       /* a count is shown added up, not as a rate */

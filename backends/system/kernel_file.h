@@ -10,6 +10,7 @@ struct kernel_file {
     int fd;
     char *text; /* empty after a failed read */
     size_t length, capacity;
+    size_t last_found; /* where a search last ended, for the next to start from */
     uint64_t read_at_ns;
 };
 

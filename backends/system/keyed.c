@@ -11,7 +11,7 @@ struct key {
 };
 
 struct field {
-    const struct kernel_file *file;
+    struct kernel_file *file;
     struct key key, minus;
     enum field_form form;
     enum event_kind kind;
@@ -27,15 +27,26 @@ static const char *after_key(const char *line, const char *name)
     return line + length + (line[length] == ':');
 }
 
-static const char *find_key(const struct kernel_file *file, struct key *key)
+static const char *line_at(const struct kernel_file *file, size_t offset)
 {
-    const char *rest = NULL;
-    if (key->offset && key->offset < file->length && file->text[key->offset - 1] == '\n')
-        rest = after_key(file->text + key->offset, key->name);
-    for (const char *line = file->text; !rest && *line; line = kernel_text_next_line(line)) {
-        rest = after_key(line, key->name);
-        key->offset = (size_t)(line - file->text);
+    return offset && offset < file->length && file->text[offset - 1] == '\n' ? file->text + offset
+                                                                             : NULL;
+}
+
+static const char *find_key(struct kernel_file *file, struct key *key)
+{
+    const char *line = line_at(file, key->offset);
+    const char *rest = line ? after_key(line, key->name) : NULL;
+    /* A number that gains a digit moves every later line, and keys mostly come in the file's order.
+     */
+    const char *starts[] = {line_at(file, file->last_found), file->text};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        for (line = starts[i]; !rest && line && *line; line = kernel_text_next_line(line)) {
+            rest = after_key(line, key->name);
+            key->offset = (size_t)(line - file->text);
+        }
     }
+    file->last_found = key->offset;
     return rest;
 }
 
@@ -107,7 +118,7 @@ static void read_field(struct field *field, struct reading *reading)
 bool keyed_open(struct keyed *keyed, struct sheet *sheet, const struct event *event, uint32_t item,
                 struct verdict *verdict)
 {
-    const struct kernel_file *file =
+    struct kernel_file *file =
         kernel_files_get(&sheet->files, sheet->sysroot, system_event_file(event), verdict);
     if (!file)
         return false;

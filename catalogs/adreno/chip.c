@@ -46,7 +46,8 @@ struct pool *chip_add_block(struct chip *chip, const char *name, unsigned slot_c
     return pool;
 }
 
-const struct group *chip_built_in_group(const struct chip *chip, const char *countable_type)
+/* The first built-in group that lists this enum; or NULL. */
+static const struct group *built_in_group(const struct chip *chip, const char *countable_type)
 {
     for (size_t i = 0; chip->built_in && i < chip->built_in->group_count; i++) {
         const struct group *group = chip->built_in->groups[i];
@@ -137,7 +138,7 @@ static bool applies(const xmlNode *value, unsigned generation)
 
 bool chip_add_countables(struct chip *chip, struct group *group, const char *countable_type)
 {
-    const struct group *known = chip_built_in_group(chip, countable_type);
+    const struct group *known = built_in_group(chip, countable_type);
     struct rnndb_enum *type = rnndb_find_enum(chip->database, countable_type);
     if (!type) {
         for (size_t i = 0; known && i < known->event_count; i++)
@@ -206,7 +207,7 @@ void chip_add_counter_enums(struct chip *chip)
         const struct rnndb_enum *type = chip->database->enums[i];
         if (chip_of_counter_enum(type->name) != chip->generation)
             continue;
-        const struct group *known = chip_built_in_group(chip, type->name);
+        const struct group *known = built_in_group(chip, type->name);
         struct group *group = known && known->pool ? add_known_block(chip, type->name, known)
                                                    : add_unknown_block(chip, type);
         chip_add_countables(chip, group, type->name);

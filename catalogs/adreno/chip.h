@@ -18,8 +18,6 @@ struct catalog *chip_finish(struct chip *chip);
 /* A group with a pool of its own. */
 struct pool *chip_add_block(struct chip *chip, const char *name, unsigned slot_count,
                             const char *countable_type, struct group **group);
-/* The first built-in group that lists this enum; or NULL. */
-const struct group *chip_built_in_group(const struct chip *chip, const char *countable_type);
 /* From the XML, or else from the built-in catalog. False if neither has the enum. */
 bool chip_add_countables(struct chip *chip, struct group *group, const char *countable_type);
 
