@@ -4,6 +4,7 @@ libcountertop_a_SOURCES += \
 	core/catalog.c core/catalog.h \
 	core/clock.h \
 	core/conflict.c core/conflict.h \
+	core/conflict_reason.c core/conflict_reason.h \
 	core/cover.c core/cover.h \
 	core/cpu_list.c core/cpu_list.h \
 	core/derive.c core/derive.h \
