@@ -93,4 +93,4 @@ uninstall-local: uninstall-packaging
 
 # The flags that clang-tidy needs to read the sources as the compiler does.
 compile_flags.txt: Makefile
-	$(AM_V_GEN)printf '%s\n' $(DEFS) $(AM_CPPFLAGS) -std=c11 >$@
+	$(AM_V_GEN)printf '%s\n' $(DEFS) $(AM_CPPFLAGS) -I$(top_srcdir)/cli/plugins -std=c11 >$@
