@@ -5,11 +5,20 @@ tests_lab_programs_loop_LDADD =
 tests_lab_programs_loop_LDFLAGS = -static
 lab_programs += tests/lab/programs/panfrost_answers tests/workloads/mali_jobs
 tests_lab_programs_panfrost_answers_LDADD =
+lab_programs += tests/lab/programs/hold tests/lab/programs/oracle tests/lab/programs/verdicts
+tests_lab_programs_hold_LDADD =
+tests_lab_programs_oracle_LDADD =
+tests_lab_programs_verdicts_LDADD = $(countertop_LDADD)
 
 EXTRA_PROGRAMS = $(lab_programs)
 EXTRA_DIST += tests/lab/checks tests/lab/init tests/lab/lab.jq \
-	tests/lab/cross.sh tests/lab/debian.sh tests/lab/guest.sh tests/lab/lab.sh
+	tests/lab/cross.sh tests/lab/debian.sh tests/lab/guest.sh tests/lab/lab.sh \
+	tests/lab/power.sh tests/lab/power6.sh
 
 install-lab: install $(lab_programs)
 	$(INSTALL_PROGRAM) $(lab_programs) "$(DESTDIR)$(bindir)"
+
+unit_tests = $(filter tests/unit/%,$(test_programs))
+unit-tests.txt: all $(unit_tests)
+	printf '%s\n' $(unit_tests) >$@
 .PHONY: install-lab

@@ -37,3 +37,17 @@ cross_make() (
 cross_install() {
     cross_make "$1" install-lab DESTDIR="$SOURCE/build/lab/$1"
 }
+
+# cross_run ARCH PROGRAM ARGUMENT...: under qemu-user, which has no perf_event_open.
+cross_run() (
+    arch=$1
+    shift
+    "$SOURCE/scripts/packages" qemu-user
+    case $arch in
+    arm64) cpu=aarch64 ;;
+    ppc64el) cpu=ppc64le ;;
+    armhf) cpu=arm ;;
+    *) cpu=$arch ;;
+    esac
+    timeout --foreground "$PATIENCE" "qemu-$cpu" -L "$(sysroot "$arch")" "$@"
+)

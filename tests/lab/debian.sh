@@ -43,7 +43,6 @@ foreign_apt() (
 foreign_apt_start() (
     mkdir -p apt/lists/partial apt/archives/partial apt/sources
     : >apt/status
-    # shellcheck disable=SC2016 # apt's own variable
     sources=$(apt-get indextargets --format '$(SOURCESENTRY)' 'Origin: Debian' | cut -d: -f1 | sort -u)
     if [ -z "$sources" ]; then
         echo "apt knows no Debian mirror. The lab needs Debian, after 'apt-get update'." >&2
@@ -70,7 +69,8 @@ unpack_packages() (
 # sysroot ARCH: the libraries that countertop and its tests need, and the guest's tools.
 sysroot() (
     set -- "$1" libc6-dev libncurses-dev libjansson-dev libxml2-dev libdrm-dev libtraceevent-dev \
-        libpfm4-dev libcmocka-dev libvterm-dev ncurses-base libc-bin busybox-static tmux
+        libpfm4-dev libmicrohttpd-dev libcmocka-dev libvterm-dev ncurses-base libc-bin \
+        busybox-static tmux
     cached "sysroot-$1-$(echo "$@" | cksum | cut -d' ' -f1)" unpack_packages "$@"
 )
 

@@ -18,7 +18,7 @@ emulate() (
             -append 'console=hvc0 quiet panic=-1' "$@"
         ;;
     esac
-    flock "$CACHE/guest.lock" timeout --foreground "${COUNTERTOP_LAB_TIMEOUT:-900}" "$@" \
+    flock "$CACHE/guest.lock" timeout --foreground "$PATIENCE" "$@" \
         -nic none -display none -monitor none -serial stdio -no-reboot </dev/null
 )
 
@@ -40,8 +40,8 @@ make_initramfs() (
     rm -r initramfs
 )
 
-# guest ARCH [QEMU OPTION...] <SCRIPT: runs the script there as root, under `sh -eu`, in this same
-# folder. countertop and the lab's programs are on its PATH. Its output goes to console.log.
+# guest ARCH [QEMU OPTION...] <SCRIPT: runs the script there as root, under `sh -eu`, in a copy of
+# this folder that is copied back at the end. Its output goes to console.log.
 guest() (
     arch=$1
     shift

@@ -1,8 +1,8 @@
 #!/bin/sh
 # What a check sources. It runs in an empty folder, with $SOURCE and $CACHE set by scripts/lab.
 
-# shellcheck source=/dev/null
-for part in debian cross guest; do . "$SOURCE/tests/lab/$part.sh"; done
+export PATIENCE="${COUNTERTOP_LAB_TIMEOUT:-900}"
+for part in debian cross guest power power6; do . "$SOURCE/tests/lab/$part.sh"; done
 
 # expect CLAIM COMMAND...: one result. The command's output is the evidence, shown either way.
 expect() {

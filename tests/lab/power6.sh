@@ -32,3 +32,17 @@ power6_kernel() {
     "$SOURCE/scripts/packages" flex bison bc
     cached "kernel-$KERNEL_SERIES-power6" build_power6_kernel
 }
+
+# ask_power6 SCOPE FILE: prints the oracle's answers. It runs as the guest's only process.
+ask_power6() (
+    linux=$(power6_kernel)
+    mkdir -p initramfs
+    powerpc64le-linux-gnu-gcc -mbig-endian -mabi=elfv2 -mcpu=970 -mno-altivec -Os -static \
+        -nostdlib -fno-stack-protector -Wl,-m,elf64ppc -isystem "$linux/nolibc" \
+        "$SOURCE/tests/lab/programs/oracle.c" -o initramfs/init
+    cp "$2" initramfs/questions
+    pack initramfs >initramfs.cpio
+    emulate ppc64 -cpu power7 -kernel "$linux/image" -initrd initramfs.cpio \
+        -append "console=hvc0 panic=-1 -- $1 /questions" 2>&1 | tr -d '\r' >console.log
+    grep '^{' console.log || { tail -n 30 console.log >&2 && false; }
+)
