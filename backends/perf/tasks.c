@@ -56,7 +56,8 @@ static bool descends_from(const struct process *all, size_t count, const struct 
     return false;
 }
 
-static void add_descendants(struct perf_tasks *tasks, pid_t ancestor)
+/* For kernels that do not list children. Its cost grows with the number of all processes. */
+static void search_for_descendants(struct perf_tasks *tasks, pid_t ancestor)
 {
     struct file_names names;
     file_list(&names, "/proc");
@@ -76,13 +77,48 @@ static void add_descendants(struct perf_tasks *tasks, pid_t ancestor)
     file_names_free(&names);
 }
 
+static void add_children(struct perf_tasks *tasks, pid_t thread)
+{
+    struct error ended;
+    char *path = text_format("/proc/%d/task/%d/children", (int)thread, (int)thread);
+    char *text = file_read(path, NULL, &ended);
+    char *rest = text;
+    for (pid_t child; rest && (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
+        add_threads(tasks, child);
+    free(text);
+    free(path);
+}
+
+/* Rotation does this at every turn, so it must not slow down the command that it measures. */
+static void add_descendants(struct perf_tasks *tasks, pid_t ancestor)
+{
+    if (!file_exists("/proc/thread-self/children")) {
+        search_for_descendants(tasks, ancestor);
+        return;
+    }
+    for (size_t i = 0; i < tasks->count; i++)
+        add_children(tasks, tasks->ids[i]);
+}
+
+/* A child is met twice if its parent thread ends meanwhile and leaves it to another. */
+static void sort_without_repeats(struct perf_tasks *tasks)
+{
+    qsort(tasks->ids, tasks->count, sizeof *tasks->ids, compare_ids);
+    size_t kept = 0;
+    for (size_t i = 0; i < tasks->count; i++) {
+        if (!kept || tasks->ids[i] != tasks->ids[kept - 1])
+            tasks->ids[kept++] = tasks->ids[i];
+    }
+    tasks->count = kept;
+}
+
 void perf_tasks_list(struct perf_tasks *tasks, const struct scope *scope)
 {
     *tasks = (struct perf_tasks){0};
     add_threads(tasks, scope->pid);
     if (scope->kind == SCOPE_COMMAND && !scope->before_exec)
         add_descendants(tasks, scope->pid);
-    qsort(tasks->ids, tasks->count, sizeof *tasks->ids, compare_ids);
+    sort_without_repeats(tasks);
 }
 
 bool perf_tasks_have_grown(const struct perf_tasks *tasks, const struct scope *scope)
