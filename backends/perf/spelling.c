@@ -167,7 +167,7 @@ static struct event *parse_path(struct driver *driver, char *text, struct error 
 struct event *perf_spelling_parse(struct driver *driver, const char *spelling, struct error *error)
 {
     char *text = text_copy(spelling);
-    const char *colon = strrchr(text, ':');
+    const char *colon = strrchr(spelling, ':');
     struct event *event = colon && !strchr(colon, '/') ? parse_colon(driver, text, error)
                                                        : parse_path(driver, text, error);
     free(text);
