@@ -20,8 +20,18 @@ static const char *take_text(int fd)
     return kept;
 }
 
+/* What qemu-user executes runs on the real processor, so it cannot be one of our programs. */
+static void skip_if_foreign(const char *const *arguments)
+{
+    for (; getenv("TESTING_UNDER_QEMU") && *arguments; arguments++) {
+        if (text_starts_with(*arguments, BUILD_FOLDER))
+            testing_skip("starts a built program, which qemu-user cannot");
+    }
+}
+
 struct run run_program(const char *const *arguments)
 {
+    skip_if_foreign(arguments);
     int out = memfd_create("out", MFD_CLOEXEC);
     int err = memfd_create("err", MFD_CLOEXEC);
     pid_t child = fork();

@@ -2,6 +2,13 @@
 #include "backends/perf/processor.h"
 #include "tests/unit/perf_rig.h"
 
+static void need_x86_tables(void)
+{
+#if !defined(__x86_64__) && !defined(__i386__)
+    testing_skip("needs libpfm4's x86 tables, which only its x86 builds have");
+#endif
+}
+
 static const char ZEN2[] = "processor\t: 0\nvendor_id\t: AuthenticAMD\ncpu family\t: 23\n"
                            "model\t\t: 49\nmodel name\t: AMD EPYC\nstepping\t: 0\n\n"
                            "processor\t: 1\nmodel\t\t: 1\n";
@@ -131,6 +138,7 @@ static void another_processor_is_only_planned_for(void **state)
 static void every_spelling_shares_the_pool_of_its_pmu(void **state)
 {
     (void)state;
+    need_x86_tables();
     struct rig *rig = start_x86(NULL);
     assert_contains(
         rig_plan(rig, "work,zero,cycles,r1,cpu/event=2/,RETIRED_UOPS,cpu/work,umask=2/"),
@@ -177,6 +185,7 @@ static void a_unit_is_counted_on_every_box(void **state)
 static void nothing_is_listed_twice(void **state)
 {
     (void)state;
+    need_x86_tables();
     sandbox_write("proc/cpuinfo", ZEN2);
     struct rig *rig = rig_start_with_catalogs(sandbox_path("."), NULL, NULL);
     const struct event *retired = rig_find(rig, "RETIRED_INSTRUCTIONS");
