@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/program.h"
+#include "cli/stream/usage.h"
 
 static int print_help(const struct options *options)
 {
@@ -42,7 +43,7 @@ static bool check_usage(const struct command *command, const struct options *opt
         return error_set(error, ERROR_USAGE, "%s writes a table or JSON, not CSV", command->name);
     if (options->format == FORMAT_TRACE && command->run != command_export)
         return error_set(error, ERROR_USAGE, "only export writes a trace");
-    return true;
+    return stream_check_usage(options, error);
 }
 
 static int run(const struct options *options)

@@ -1,9 +1,10 @@
 #include "cli/commands.h"
-#include "cli/output.h"
 
+/* It is `stat --record` without the printing; stat.c knows it by the command's name. */
 int command_record(const struct options *options)
 {
-    (void)options;
-    output_note("this is not written yet");
-    return ERROR_FAILED;
+    struct options recording = *options;
+    recording.record = options->output;
+    recording.output = NULL;
+    return command_stat(&recording);
 }

@@ -21,6 +21,7 @@ static int watch(struct session *session, const struct options *options, struct 
                                      .preset = options->preset,
                                      .unsaved = options->events.count || options->metrics.count,
                                      .dev_mem = &session->machine.dev_mem,
+                                     .remote = session->remote,
                                      .command_pid = launch ? launch->pid : 0};
     /* A preset that does not fit here opens all the same, so that it can be mended. */
     if (options->events.count && !session_check_fit(session, &error))
@@ -30,7 +31,9 @@ static int watch(struct session *session, const struct options *options, struct 
     monitor_start(monitor, FIRST_FRAME_NS);
     int stop_signal = 0;
     int status = 0;
-    if (launch && !launch_release(launch, &error)) {
+    if (!session_start_recording(session, options, monitor, &error)) {
+        status = output_error(&error);
+    } else if (launch && !launch_release(launch, &error)) {
         output_error(&error);
         status = launch->status;
     } else if (!tui_run(monitor, &look, &stop_signal, &error)) {
@@ -38,6 +41,7 @@ static int watch(struct session *session, const struct options *options, struct 
     } else if (launch && launch_has_ended(launch)) {
         status = launch->status;
     }
+    status = session_end_recording(monitor, status);
     monitor_free(monitor);
     return stop_signal && !status ? BY_SIGNAL + stop_signal : status;
 }

@@ -7,6 +7,10 @@
 #include "core/local.h"
 #include "core/metric.h"
 #include "core/presets.h"
+#include "core/stream/recorder.h"
+#include "core/stream/remote_library.h"
+#include "core/stream/remote_source.h"
+#include "core/stream/scope_words.h"
 
 static struct library *open_library(const struct machine *machine, const struct options *options,
                                     struct error *error)
@@ -59,25 +63,36 @@ static bool choose_scope(struct session *session, const struct options *options,
         return error_set(error, ERROR_USAGE,
                          "-A splits counts that are made on CPUs; a %s is counted wherever it runs",
                          options->pid ? "process" : "command without -a");
-    if (options->pid)
-        return scope_set_process(scope, options->pid, error);
-    if (by_cpu)
-        return (!options->cpus || scope_set_cpus(scope, options->cpus, sysroot, error)) &&
-               (!options->cgroup || scope_set_cgroup(scope, options->cgroup, sysroot, error));
+    if (options->pid || by_cpu)
+        return scope_words_find((struct scope_words){options->cpus, options->pid, options->cgroup},
+                                session->remote, sysroot, scope, error);
     if (options->launch) {
         scope->kind = SCOPE_COMMAND;
         return true;
     }
-    return setup_get_scope(&session->setup, sysroot, scope, error) ||
+    return scope_words_find(scope_words_of(&session->setup), session->remote, sysroot, scope,
+                            error) ||
            error_set(error, error->kind, "preset '%s': %s; -a counts on all CPUs instead",
                      options->preset, error->text);
+}
+
+static struct library *reach_library(struct session *session, const struct options *options,
+                                     struct error *error)
+{
+    session->remote = remote_connect(&(struct route){options->host, options->via}, error);
+    return session->remote
+               ? remote_library_open(session->remote, &session->machine, options->catalogs.items,
+                                     options->catalogs.count, error)
+               : NULL;
 }
 
 static bool open_session(struct session *session, const struct options *options,
                          struct error *error)
 {
     *session = (struct session){.machine = options->machine};
-    session->library = open_library(&session->machine, options, error);
+    session->library = options->host || options->via
+                           ? reach_library(session, options, error)
+                           : open_library(&session->machine, options, error);
     struct setup *setup = &session->setup;
     if (!session->library ||
         (options->preset && !presets_open(options->preset, session->library, setup, error)) ||
@@ -99,6 +114,7 @@ int session_run(const struct options *options,
         open_session(&session, options, &error) ? command(&session, options) : output_error(&error);
     setup_free(&session.setup);
     library_free(session.library);
+    remote_close(session.remote);
     return status;
 }
 
@@ -116,7 +132,25 @@ struct monitor *session_make_monitor(struct session *session, const struct optio
         session->scope.before_exec = true;
     }
     session_select_default(session, options);
-    return monitor_new(session->library, local_source(), &session->setup, &session->scope);
+    struct source source =
+        session->remote ? remote_source(session->remote, &session->machine) : local_source();
+    return monitor_new(session->library, source, &session->setup, &session->scope);
+}
+
+bool session_start_recording(const struct session *session, const struct options *options,
+                             struct monitor *monitor, struct error *error)
+{
+    struct sink *sink = options->record ? sink_open(options->record, options->force, error) : NULL;
+    if (sink)
+        recorder_start(monitor, sink, session->remote ? remote_name(session->remote) : NULL);
+    return sink || !options->record;
+}
+
+int session_end_recording(struct monitor *monitor, int status)
+{
+    struct error error;
+    struct sink *sink = recorder_stop(monitor);
+    return !sink || sink_close(sink, &error) ? status : output_error(&error);
 }
 
 bool session_check_plan(const struct plan *plan, bool rotate, struct error *error)

@@ -7,6 +7,8 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "cli/values.h"
+#include "core/stream/recorder.h"
+#include "core/stream/remote.h"
 
 static struct monitor *volatile monitor_to_wake;
 static volatile sig_atomic_t stop_signal;
@@ -89,11 +91,24 @@ static bool note_unscheduled(const struct monitor *monitor)
     return false;
 }
 
-/* True if the command was cut short because enough samples had been taken. */
-static bool sample(struct monitor *monitor, struct launch *launch, struct values_writer *writer,
-                   FILE *out, uint64_t count)
+static void note_link(struct remote *remote, bool *was_up)
 {
-    for (bool noted = false;;) {
+    struct remote_status status = remote_status(remote);
+    if (status.up && !*was_up)
+        output_note("the link to %s is back", remote_name(remote));
+    if (!status.up && *was_up)
+        output_note("the link to %s is down: %s; trying again", remote_name(remote),
+                    status.trouble);
+    *was_up = status.up;
+}
+
+/* True if the command was cut short because enough samples had been taken. `writer` is NULL when
+ * the values are only recorded. */
+static bool sample(struct monitor *monitor, struct remote *remote, struct launch *launch,
+                   struct values_writer *writer, FILE *out, uint64_t count)
+{
+    const struct sink *recording = recorder_sink(monitor);
+    for (bool noted = false, link_up = true;;) {
         /* The command decides what a signal means, and its end is ours. */
         if (stop_signal && launch && !launch->ended)
             kill(launch->pid, stop_signal);
@@ -102,39 +117,55 @@ static bool sample(struct monitor *monitor, struct launch *launch, struct values
         stop_signal = 0;
         bool last = launch && launch_has_ended(launch);
         if (last)
-            monitor_cut(monitor);
+            last = monitor_cut(monitor);
         else if (monitor_step(monitor) != STEP_FRAME)
             continue;
         noted = noted || note_unscheduled(monitor);
-        values_write(writer);
+        if (remote)
+            note_link(remote, &link_up);
+        if (recording && recording->failure)
+            return !last;
+        if (writer)
+            values_write(writer);
         if (fflush(out) != 0 || last || monitor->frame_count == count)
             return !last;
-        if (scope_has_ended(&monitor->scope)) {
+        if (monitor_scope_has_ended(monitor)) {
             output_note("process %d has exited", (int)monitor->scope.pid);
             return true;
         }
     }
 }
 
-static int count_and_write(struct monitor *monitor, struct launch *launch,
-                           const struct options *options)
+static bool only_records(const struct options *options)
+{
+    return text_is(options->command, "record");
+}
+
+static int count_and_write(const struct session *session, struct monitor *monitor,
+                           struct launch *launch, const struct options *options)
 {
     monitor_start(monitor, UINT64_MAX);
-    FILE *out = note_verdicts(monitor) ? output_open(options) : NULL;
-    if (!out)
+    if (!note_verdicts(monitor))
         return ERROR_FAILED;
     struct error error;
+    if (!session_start_recording(session, options, monitor, &error))
+        return output_error(&error);
+    FILE *out = output_open(options);
+    if (!out)
+        return ERROR_FAILED;
     int status = 0;
     catch_signals(monitor);
     if (launch && !launch_release(launch, &error)) {
         output_error(&error);
         return output_close(out, options, launch->status);
     }
-    struct values_writer *writer = values_start(out, options->format, monitor);
-    if (!sample(monitor, launch, writer, out, options->count) && launch)
+    struct values_writer *writer =
+        only_records(options) ? NULL : values_start(out, options->format, monitor);
+    if (!sample(monitor, session->remote, launch, writer, out, options->count) && launch)
         status = launch->status;
     status = output_close(out, options, status);
-    values_free(writer);
+    if (writer)
+        values_free(writer);
     return status;
 }
 
@@ -145,8 +176,9 @@ static int stat_selection(struct session *session, const struct options *options
     if (!session_check_fit(session, &error))
         return output_error(&error);
     struct monitor *monitor = session_make_monitor(session, options, launch);
-    monitor->only_total = launch && !options->interval_ms && !options->count;
-    int status = count_and_write(monitor, launch, options);
+    monitor->only_total =
+        launch && !options->interval_ms && !options->count && !only_records(options);
+    int status = session_end_recording(monitor, count_and_write(session, monitor, launch, options));
     monitor_to_wake = NULL;
     monitor_free(monitor);
     return status;

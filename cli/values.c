@@ -59,18 +59,22 @@ static char *escape(enum output_format format, const char *text)
     return memory_check(escaped);
 }
 
-struct values_writer *values_start(FILE *out, enum output_format format,
-                                   const struct monitor *monitor)
+static void free_columns(struct values_writer *writer)
 {
-    const struct selection *selection = &monitor->setup.selection;
-    struct values_writer *writer = memory_new(1, sizeof *writer);
-    *writer =
-        (struct values_writer){.out = out,
-                               .format = format,
-                               .monitor = monitor,
-                               .columns = memory_new(selection->count, sizeof *writer->columns),
-                               .column_count = selection->count,
-                               .name_width = (int)strlen("EVENT")};
+    for (size_t i = 0; i < writer->column_count; i++) {
+        free(writer->columns[i].name);
+        free(writer->columns[i].unit);
+    }
+    free(writer->columns);
+}
+
+void values_follow_selection(struct values_writer *writer)
+{
+    const struct selection *selection = &writer->monitor->setup.selection;
+    enum output_format format = writer->format;
+    free_columns(writer);
+    writer->columns = memory_new(selection->count, sizeof *writer->columns);
+    writer->column_count = selection->count;
     for (size_t i = 0; i < selection->count; i++) {
         const struct pick *pick = &selection->picks[i];
         char unit[UNIT_SIZE] = "";
@@ -81,6 +85,15 @@ struct values_writer *values_start(FILE *out, enum output_format format,
             (struct column){escape(format, pick->name), escape(format, unit), width};
         writer->name_width = width > writer->name_width ? width : writer->name_width;
     }
+}
+
+struct values_writer *values_start(FILE *out, enum output_format format,
+                                   const struct monitor *monitor)
+{
+    struct values_writer *writer = memory_new(1, sizeof *writer);
+    *writer = (struct values_writer){
+        .out = out, .format = format, .monitor = monitor, .name_width = (int)strlen("EVENT")};
+    values_follow_selection(writer);
     if (format == FORMAT_CSV)
         fputs("time,interval,name,instance,count,value,unit,coverage\n", out);
     return writer;
@@ -88,11 +101,7 @@ struct values_writer *values_start(FILE *out, enum output_format format,
 
 void values_free(struct values_writer *writer)
 {
-    for (size_t i = 0; i < writer->column_count; i++) {
-        free(writer->columns[i].name);
-        free(writer->columns[i].unit);
-    }
-    free(writer->columns);
+    free_columns(writer);
     free(writer);
 }
 
@@ -214,7 +223,8 @@ static void write_table(struct values_writer *writer, const struct entry *entry)
                       count);
     if (!entry->series || !is_measured(value)) {
         bool refused = !entry->series || entry->series->verdict.refused;
-        PUT(writer->out, "<", refused ? "not counted" : value_state_name(value->state), ">\n");
+        enum value_state state = value->state == VALUE_MEASURED ? VALUE_UNDEFINED : value->state;
+        PUT(writer->out, "<", refused ? "not counted" : value_state_name(state), ">\n");
         return;
     }
     struct quantity shown = units_format(value->shown, entry->column->unit);

@@ -5,9 +5,11 @@
 #include "cli/options.h"
 #include "core/monitor.h"
 
-/* For a selection that does not change. Prints the header. */
+/* Prints the header. */
 struct values_writer *values_start(FILE *out, enum output_format format,
                                    const struct monitor *monitor) NEVER_NULL;
+/* Call it when the selection has changed. */
+void values_follow_selection(struct values_writer *writer);
 void values_write(struct values_writer *writer);
 void values_free(struct values_writer *writer);
 

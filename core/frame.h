@@ -15,6 +15,7 @@ enum value_state {
     VALUE_SATURATED,
     VALUE_INCOMPLETE,
     VALUE_FAILED,
+    VALUE_NO_LINK,   /* to the machine that counts */
     VALUE_UNDEFINED, /* a division by zero */
     VALUE_MEASURED,
 };
@@ -67,6 +68,7 @@ static inline const char *value_state_name(enum value_state state)
                                         [VALUE_INCOMPLETE] = "incomplete",
                                         [VALUE_RESET] = "reset",
                                         [VALUE_FAILED] = "read failed",
+                                        [VALUE_NO_LINK] = "no link",
                                         [VALUE_UNDEFINED] = "no value",
                                         [VALUE_MEASURED] = "measured"};
     return names[state];

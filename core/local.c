@@ -212,11 +212,12 @@ static enum step step(struct source_state *state)
     return result;
 }
 
-static void cut(struct source_state *state)
+static bool cut(struct source_state *state)
 {
     pthread_mutex_lock(&state->lock);
     deliver(state, clock_now_ns());
     pthread_mutex_unlock(&state->lock);
+    return true;
 }
 
 static void wake(struct source_state *state)
@@ -254,5 +255,5 @@ struct source local_source(void)
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&state->work, &monotonic);
     pthread_condattr_destroy(&monotonic);
-    return (struct source){state, configure, start, step, cut, wake, release};
+    return (struct source){state, configure, start, step, cut, wake, release, NULL, false};
 }

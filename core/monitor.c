@@ -7,6 +7,7 @@
 
 #include "core/clock.h"
 #include "core/derive.h"
+#include "core/stream/recorder.h"
 #include "core/survey/sweep.h"
 #include "core/thread.h"
 
@@ -96,7 +97,7 @@ static void on_frame(struct monitor *monitor, const struct frame *frame)
         bool waits_its_turn = monitor->rotating && !series->verdict.refused;
         const struct sample none = {.total.state =
                                         waits_its_turn ? VALUE_NOT_SCHEDULED : VALUE_PENDING};
-        if (series->event->kind != EVENT_METRIC)
+        if (!series->derivation)
             instances_changed |=
                 series_add(series, frame, index < frame->count ? &frame->samples[index] : &none);
     }
@@ -107,6 +108,7 @@ static void on_frame(struct monitor *monitor, const struct frame *frame)
     }
     if (instances_changed)
         share_out_history(monitor);
+    recorder_note_frame(monitor, frame);
     monitor->frame_count++;
     monitor->missed += frame->missed;
     monitor->time = clock_seconds(frame->time_ns);
@@ -135,6 +137,7 @@ static void on_verdict(struct monitor *monitor, const struct event *event,
     if (series && !series->held_back && memcmp(&series->verdict, verdict, sizeof *verdict) != 0) {
         series->verdict = *verdict;
         judge_metrics(monitor);
+        recorder_note_verdicts(monitor);
         announce(monitor);
     }
     monitor_unlock(monitor);
@@ -192,13 +195,17 @@ static struct series *keep_series(const struct monitor *monitor, struct series_l
     series->wanted = true;
     series->picked = false;
     const struct metric *metric = event->kind == EVENT_METRIC ? metric_of(event) : NULL;
-    if (metric && (!series->derivation || series->derivation->metric != metric)) {
+    bool derived = metric && (metric->formula || !monitor->source.is_recording);
+    if (derived && (!series->derivation || series->derivation->metric != metric)) {
         series_clear(series);
         derive_free(series->derivation);
         series->derivation = derive_new(metric);
     }
-    for (size_t i = 0; metric && i < metric->operand_count; i++)
-        series->derivation->operands[i] = keep_series(monitor, kept, metric->operands[i]);
+    for (size_t i = 0; metric && i < metric->operand_count; i++) {
+        struct series *operand = keep_series(monitor, kept, metric->operands[i]);
+        if (derived)
+            series->derivation->operands[i] = operand;
+    }
     kept->items = memory_reserve(kept->items, &kept->capacity, kept->count + 1, sizeof series);
     kept->items[kept->count++] = series;
     return series;
@@ -226,7 +233,7 @@ static void update_series(struct monitor *monitor)
     for (size_t i = 0; i < kept.count; i++) {
         if (kept.items[i]->derivation)
             monitor->derived[monitor->derived_count++] = kept.items[i];
-        else
+        else if (!monitor->source.is_recording)
             judge_before_opening(monitor, kept.items[i]);
     }
     judge_metrics(monitor);
@@ -272,12 +279,14 @@ void monitor_apply(struct monitor *monitor)
     monitor->plan = plan_make(&monitor->setup.selection);
     struct passes passes = passes_to_count(monitor);
     monitor_lock(monitor);
-    monitor->rotating = passes.count > 1;
+    monitor->rotating = passes.count > 1 && !monitor->source.is_recording;
     update_series(monitor);
+    recorder_note_setup(monitor);
     monitor_unlock(monitor);
     const struct schedule schedule = {
         .passes = passes.items,
         .pass_count = passes.count,
+        .setup = &monitor->setup,
         .scope = &monitor->scope,
         .scope_serial = monitor->scope_serial,
         .interval_ns = monitor->only_total ? 0 : monitor_interval_ms(monitor) * NS_PER_MS};
@@ -285,14 +294,40 @@ void monitor_apply(struct monitor *monitor)
     passes_free(&passes);
 }
 
+void monitor_note_edit(struct monitor *monitor)
+{
+    monitor_lock(monitor);
+    recorder_note_setup(monitor);
+    monitor_unlock(monitor);
+}
+
+static void clear_series(struct monitor *monitor)
+{
+    monitor_lock(monitor);
+    for (size_t i = 0; i < monitor->series_count; i++)
+        series_clear(monitor->series[i]);
+    share_out_history(monitor);
+    monitor_unlock(monitor);
+}
+
+void monitor_forget(struct monitor *monitor)
+{
+    clear_series(monitor);
+    monitor->frame_count = monitor->missed = 0;
+    monitor->time = monitor->shown_time = 0;
+}
+
+bool monitor_scope_has_ended(const struct monitor *monitor)
+{
+    const struct source *source = &monitor->source;
+    return source->has_ended ? source->has_ended(source->state) : scope_has_ended(&monitor->scope);
+}
+
 void monitor_set_scope(struct monitor *monitor, const struct scope *scope)
 {
     monitor->scope = *scope;
     setup_set_scope(&monitor->setup, scope);
-    monitor_lock(monitor);
-    for (size_t i = 0; i < monitor->series_count; i++)
-        series_clear(monitor->series[i]);
-    monitor_unlock(monitor);
+    clear_series(monitor);
     monitor_reopen(monitor);
 }
 
@@ -359,9 +394,9 @@ enum step monitor_step(struct monitor *monitor)
     return monitor->source.step(monitor->source.state);
 }
 
-void monitor_cut(struct monitor *monitor)
+bool monitor_cut(struct monitor *monitor)
 {
-    monitor->source.cut(monitor->source.state);
+    return monitor->source.cut(monitor->source.state);
 }
 
 void monitor_wake(struct monitor *monitor)

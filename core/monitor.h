@@ -19,7 +19,7 @@ struct monitor {
     struct setup setup;
     struct scope scope;
     struct plan plan;
-    struct series **rows; /* for each pick; NULL for one that this machine lacks */
+    struct series **rows;      /* for each pick; NULL for one that this machine lacks */
     const struct sweep *sweep; /* events step aside while it needs their slots; may be NULL */
     bool keeps_history;
     bool only_total; /* one frame, when monitor_cut is called */
@@ -35,6 +35,7 @@ struct monitor {
 
     /* The monitor's own. */
     struct source source;
+    struct recorder *recorder; /* NULL unless it is being recorded */
     unsigned scope_serial;
     bool rotating;
     pthread_mutex_t lock;
@@ -60,6 +61,11 @@ void monitor_apply(struct monitor *monitor);
 void monitor_set_scope(struct monitor *monitor, const struct scope *scope);
 /* Opens every counter afresh, for when what was refused may now be allowed. */
 void monitor_reopen(struct monitor *monitor);
+/* For an edit of the setup that changes only how things are shown. */
+void monitor_note_edit(struct monitor *monitor);
+/* Goes back to before the first frame. */
+void monitor_forget(struct monitor *monitor);
+bool monitor_scope_has_ended(const struct monitor *monitor);
 void monitor_set_paused(struct monitor *monitor, bool paused);
 unsigned monitor_interval_ms(const struct monitor *monitor);
 
@@ -67,7 +73,7 @@ unsigned monitor_interval_ms(const struct monitor *monitor);
 void monitor_start(struct monitor *monitor, uint64_t first_ns);
 /* For a caller that samples on its own thread; see struct source. */
 enum step monitor_step(struct monitor *monitor);
-void monitor_cut(struct monitor *monitor);
+bool monitor_cut(struct monitor *monitor);
 void monitor_wake(struct monitor *monitor);
 
 /* Samples on a thread of its own. The descriptor is readable when there is something new to show,

@@ -105,7 +105,7 @@ static bool read_metrics(const struct json_file *file, struct setup *setup, stru
     return true;
 }
 
-static bool read_setup(const struct json_file *file, struct setup *setup, struct error *error)
+bool preset_file_parse(const struct json_file *file, struct setup *setup, struct error *error)
 {
     const json_t *events = json_object_get(file->root, "events");
     const json_t *interval = json_object_get(file->root, "interval_ms");
@@ -142,7 +142,7 @@ bool preset_file_read(const char *path, struct library *library, struct setup *s
     *setup = (struct setup){0};
     if (!json_file_open(&file, path, "preset", PRESET_VERSION, error))
         return false;
-    bool valid = read_setup(&file, setup, error);
+    bool valid = preset_file_parse(&file, setup, error);
     json_file_close(&file);
     if (!valid)
         setup_free(setup);

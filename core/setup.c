@@ -41,14 +41,6 @@ void setup_bind(struct setup *setup, struct library *library)
     selection_bind(&setup->selection, library);
 }
 
-bool setup_get_scope(const struct setup *setup, const char *sysroot, struct scope *scope,
-                     struct error *error)
-{
-    *scope = (struct scope){.kind = SCOPE_SYSTEM};
-    return (!*setup->cpus || scope_set_cpus(scope, setup->cpus, sysroot, error)) &&
-           (!*setup->cgroup || scope_set_cgroup(scope, setup->cgroup, sysroot, error));
-}
-
 void setup_set_scope(struct setup *setup, const struct scope *scope)
 {
     setup->cpus[0] = '\0';

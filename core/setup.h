@@ -37,9 +37,6 @@ void setup_free(struct setup *setup);
 void setup_define(struct setup *setup, const char *name, const char *formula);
 /* Defines its metrics in the library, and finds its events there. */
 void setup_bind(struct setup *setup, struct library *library);
-/* The scope that a setup names, checked against this machine. */
-bool setup_get_scope(const struct setup *setup, const char *sysroot, struct scope *scope,
-                     struct error *error);
 void setup_set_scope(struct setup *setup, const struct scope *scope);
 
 bool arrangement_is_folded(const struct arrangement *arrangement, const char *group);

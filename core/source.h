@@ -6,6 +6,7 @@
 #include "core/passes.h"
 
 struct monitor;
+struct setup;
 /* Each kind of source defines this for itself. */
 struct source_state;
 
@@ -13,6 +14,7 @@ struct source_state;
 struct schedule {
     const struct pass *passes; /* rotated through if there are several */
     size_t pass_count;
+    const struct setup *setup; /* that the passes were planned from */
     const struct scope *scope;
     unsigned scope_serial; /* changes with the scope */
     uint64_t interval_ns;  /* 0 makes frames only on demand */
@@ -37,11 +39,15 @@ struct source {
     void (*start)(struct source_state *state, const struct listener *listener, uint64_t first_ns);
     /* Waits for the next frame and delivers it, unless it is woken first. */
     enum step (*step)(struct source_state *state);
-    /* Delivers a frame now, for the time since the last. */
-    void (*cut)(struct source_state *state);
+    /* Delivers a frame now, for the time since the last. False if it delivered an earlier one
+     * that was still on its way, and must be called again. */
+    bool (*cut)(struct source_state *state);
     /* Safe on any thread and in a signal handler. */
     void (*wake)(struct source_state *state);
     void (*free)(struct source_state *state);
+    /* Whether the process that is watched has exited; NULL if it is one of this machine's. */
+    bool (*has_ended)(struct source_state *state);
+    bool is_recording; /* it gives every verdict, and the values of the metrics that it holds */
 };
 
 #endif

@@ -7,6 +7,8 @@
 #include "tui/picking.h"
 #include "tui/preset_dialogs.h"
 #include "tui/scope_dialogs.h"
+#include "tui/stream/playback.h"
+#include "tui/stream/recording.h"
 #include "tui/views.h"
 
 static void add_keys(struct notes *notes, enum context context)
@@ -25,6 +27,8 @@ static void show_help(struct screen *screen)
     enum context own = screen_view(screen->view)->context;
     const struct glyphs *glyphs = screen->canvas.glyphs;
     struct notes *notes = &dialog_open(screen, "Help")->text;
+    if (screen->options.player)
+        add_keys(notes, CONTEXT_REPLAY);
     add_keys(notes, own);
     add_keys(notes, CONTEXT_GLOBAL);
     add_keys(notes, CONTEXT_MOVING);
@@ -155,7 +159,8 @@ static void toggle_pause(struct screen *screen)
 
 static void next_view(struct screen *screen)
 {
-    screen_go_to(screen, (enum view_id)((screen->view + 1) % VIEW_TABS));
+    enum view_id next = (enum view_id)((screen->view + 1) % VIEW_TABS);
+    screen_go_to(screen, screen_has_view(screen, next) ? next : VIEW_LIVE);
 }
 
 static void go_back(struct screen *screen)
@@ -194,7 +199,10 @@ void actions_handle(struct screen *screen, struct input input)
         [ACTION_THEME] = look_choose_theme,
         [ACTION_GLYPHS] = look_next_glyphs,
         [ACTION_REDRAW] = repaint,
+        [ACTION_RECORD] = recording_toggle,
     };
+    if (screen->options.player && playback_handle(screen, input.action))
+        return;
     if (input.action < COUNT_OF(plain) && plain[input.action])
         plain[input.action](screen);
     else if (input.action == ACTION_VIEW)

@@ -3,7 +3,11 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "core/stream/player.h"
+#include "core/stream/recorder.h"
+#include "core/stream/remote.h"
 #include "core/units.h"
+#include "tui/stream/playback.h"
 
 enum { NARROWEST = 40, LOWEST = 10, MOST_MESSAGE_ROWS = 3 };
 
@@ -36,10 +40,41 @@ static void draw_ending(const struct screen *screen, struct pen *pen)
                     child.si_code == CLD_EXITED ? "command exited with %d"
                                                 : "command ended by signal %d",
                     child.si_status);
-    else if (scope_has_ended(&screen->monitor->scope))
+    else if (monitor_scope_has_ended(screen->monitor))
         text_append(text, sizeof text, "it has exited");
     if (*text)
         add_fact(pen, ROLE_WARNING, text);
+}
+
+static void draw_origin(const struct screen *screen, struct pen *pen)
+{
+    const struct tui_options *options = &screen->options;
+    if (options->player) {
+        add_fact(pen, ROLE_KEY, "replay of ");
+        pen_text(pen, ROLE_KEY, options->player->replay->host);
+    }
+    if (options->remote)
+        add_fact(pen, ROLE_KEY, remote_name(options->remote));
+    if (recorder_sink(screen->monitor))
+        add_fact(pen, ROLE_ALERT, " recording ");
+}
+
+/* A row of its own, for a replay and for a link that is down. */
+static void draw_transport(struct screen *screen, struct rect *area)
+{
+    const struct tui_options *options = &screen->options;
+    struct remote_status link =
+        options->remote ? remote_status(options->remote) : (struct remote_status){.up = true};
+    if (link.up && !options->player)
+        return;
+    struct pen pen = pen_in(&screen->canvas, rect_take_bottom(area, 1));
+    if (options->player) {
+        playback_draw(screen, &pen);
+        return;
+    }
+    pen_split(&pen, 1);
+    pen_text(&pen, ROLE_ALERT, " reconnecting ");
+    pen_format(&pen, ROLE_WARNING, " %s", link.trouble);
 }
 
 static void draw_status(struct screen *screen, struct pen *pen)
@@ -54,6 +89,7 @@ static void draw_status(struct screen *screen, struct pen *pen)
     pen_text(&right, screen->changed ? ROLE_ESTIMATE : ROLE_DIM, text);
 
     pen_text(pen, ROLE_TITLE, " countertop");
+    draw_origin(screen, pen);
     if (monitor->paused)
         add_fact(pen, ROLE_ALERT, " paused ");
     scope_describe(&monitor->scope, text, sizeof text);
@@ -76,7 +112,11 @@ static void draw_tabs(struct screen *screen, struct rect row)
         int start = pen.x;
         pen_format(&pen, id == current ? ROLE_TAB : ROLE_KEY, " %d ", id + 1);
         if (id == current || row.width >= 60)
-            pen_format(&pen, id == current ? ROLE_TAB : ROLE_TEXT, "%s ", screen_view(id)->name);
+            pen_format(&pen,
+                       id == current                 ? ROLE_TAB
+                       : screen_has_view(screen, id) ? ROLE_TEXT
+                                                     : ROLE_DIM,
+                       "%s ", screen_view(id)->name);
         canvas_add_hotspot(pen.canvas, (struct rect){row.y, start, 1, pen.x - start}, ACTION_VIEW,
                            id);
     }
@@ -90,9 +130,14 @@ static int key_width(const struct binding *binding)
 }
 
 /* Help and quit lead, then the view's first keys, the other global ones, and the view's rest. */
-static int footer_rank(const struct binding *binding, enum context context, int *own_seen)
+static int footer_rank(const struct binding *binding, enum context context, bool replays,
+                       int *own_seen)
 {
     if (!binding->footer)
+        return -1;
+    if (replays && keys_has_global(context) && binding->context == CONTEXT_REPLAY)
+        return 1;
+    if (replays && binding->action == ACTION_PAUSE)
         return -1;
     if (binding->context == context)
         return ++*own_seen <= (context == CONTEXT_LIVE ? 2 : 4) ? 1 : 3;
@@ -109,7 +154,7 @@ static void draw_footer(struct screen *screen, struct rect row)
         int own_seen = 0;
         for (size_t i = 0; i < key_binding_count; i++) {
             const struct binding *binding = &key_bindings[i];
-            if (footer_rank(binding, context, &own_seen) != rank ||
+            if (footer_rank(binding, context, screen->options.player, &own_seen) != rank ||
                 key_width(binding) - 1 > pen_room(&pen))
                 continue;
             canvas_add_hotspot(pen.canvas, (struct rect){row.y, pen.x, 1, key_width(binding)},
@@ -145,6 +190,7 @@ void chrome_draw(struct screen *screen)
     draw_status(screen, &top);
     draw_tabs(screen, rect_take_top(&area, 1));
     struct rect footer = rect_take_bottom(&area, 1);
+    draw_transport(screen, &area);
     if (*screen->message)
         draw_message(canvas, &area, screen->message_role, screen->message);
     else if (screen->view == VIEW_LIVE)

@@ -16,6 +16,7 @@ const struct binding key_bindings[] = {
     {CONTEXT_GLOBAL, ACTION_SAVE, {'s'}, "s", "Save", "Save the selection as a preset"},
     {CONTEXT_GLOBAL, ACTION_OPEN, {'o'}, "o", "Open", "Open and manage presets"},
     {CONTEXT_GLOBAL, ACTION_PAUSE, {'p'}, "p", "Pause", "Freeze the picture; sampling goes on"},
+    {CONTEXT_GLOBAL, ACTION_RECORD, {'r'}, "r", NULL, "Start or stop recording in a file"},
     {CONTEXT_GLOBAL, ACTION_RESTORE, {'u'}, "u", NULL, "Bring back the last unsaved selection"},
     {CONTEXT_GLOBAL, ACTION_SLOWER, {'+'}, "+", NULL, "Lengthen the interval"},
     {CONTEXT_GLOBAL, ACTION_FASTER, {'-'}, "-", NULL, "Shorten the interval"},
@@ -90,6 +91,17 @@ const struct binding key_bindings[] = {
     {CONTEXT_PROCESSES, ACTION_ENTER, {'\r'}, "Enter", "Watch", "Narrow the scope to the process"},
     {CONTEXT_PROCESSES, ACTION_CHOOSE, {'e'}, "e", "Event", "Choose the event to rank by"},
 
+    {CONTEXT_REPLAY, ACTION_PAUSE, {'p'}, "p", "Play", "Play or pause; at the end, play again"},
+    {CONTEXT_REPLAY, ACTION_SKIP_BACK, {'['}, "[", "Back", "Skip back"},
+    {CONTEXT_REPLAY, ACTION_SKIP_ON, {']'}, "]", "On", "Skip on"},
+    {CONTEXT_REPLAY, ACTION_PLAY_FASTER, {'+'}, "+", "Faster", "Play twice as fast"},
+    {CONTEXT_REPLAY, ACTION_PLAY_SLOWER, {'-'}, "-", NULL, "Play half as fast"},
+    {CONTEXT_REPLAY, ACTION_STEP_BACK, {'('}, "(", NULL, "Pause on the sample before"},
+    {CONTEXT_REPLAY, ACTION_STEP_ON, {')'}, ")", NULL, "Pause on the next sample"},
+    {CONTEXT_REPLAY, ACTION_TO_START, {'{'}, "{", NULL, "Go to the start"},
+    {CONTEXT_REPLAY, ACTION_TO_END, {'}'}, "}", "End", "Read to the end"},
+    {CONTEXT_REPLAY, ACTION_TO_TIME, {'@'}, "@", "Go to", "Type a time to go to"},
+
     {CONTEXT_PRESETS, ACTION_ENTER, {'\r'}, "Enter", "Open", "Open the preset"},
     {CONTEXT_PRESETS, ACTION_RENAME, {'r'}, "r", "Rename", "Rename it"},
     {CONTEXT_PRESETS, ACTION_DUPLICATE, {'d'}, "d", "Duplicate", "Copy it under another name"},
@@ -115,7 +127,8 @@ const char *keys_context_name(enum context context)
         [CONTEXT_PLOT] = "Plot",           [CONTEXT_SWEEP] = "Sweep",
         [CONTEXT_PROCESSES] = "Processes", [CONTEXT_PRESETS] = "Presets",
         [CONTEXT_MENU] = "Menus",          [CONTEXT_TYPING] = "Typing",
-        [CONTEXT_GLOBAL] = "Every view",   [CONTEXT_MOVING] = "Moving"};
+        [CONTEXT_REPLAY] = "Replay",       [CONTEXT_GLOBAL] = "Every view",
+        [CONTEXT_MOVING] = "Moving"};
     return names[context];
 }
 
@@ -124,7 +137,7 @@ bool keys_has_global(enum context context)
     return context < CONTEXT_PRESETS;
 }
 
-static struct input find_in(enum context context, uint32_t key)
+struct input keys_find_in(enum context context, uint32_t key)
 {
     for (size_t i = 0; i < key_binding_count; i++) {
         for (long place = 0; key_bindings[i].context == context && place < MOST_KEYS; place++) {
@@ -137,8 +150,8 @@ static struct input find_in(enum context context, uint32_t key)
 
 struct input keys_find(enum context context, uint32_t key)
 {
-    struct input input = find_in(context, key);
+    struct input input = keys_find_in(context, key);
     if (!input.action && keys_has_global(context))
-        input = find_in(CONTEXT_GLOBAL, key);
-    return input.action ? input : find_in(CONTEXT_MOVING, key);
+        input = keys_find_in(CONTEXT_GLOBAL, key);
+    return input.action ? input : keys_find_in(CONTEXT_MOVING, key);
 }

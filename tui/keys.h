@@ -40,6 +40,17 @@ enum action {
     ACTION_THEME,
     ACTION_GLYPHS,
     ACTION_REDRAW,
+    ACTION_RECORD,
+    /* In a recording. */
+    ACTION_PLAY_FASTER,
+    ACTION_PLAY_SLOWER,
+    ACTION_SKIP_BACK,
+    ACTION_SKIP_ON,
+    ACTION_STEP_BACK,
+    ACTION_STEP_ON,
+    ACTION_TO_START,
+    ACTION_TO_END,
+    ACTION_TO_TIME,
     /* Each view gives these its own meaning. */
     ACTION_TOGGLE,
     ACTION_REMOVE,
@@ -86,6 +97,7 @@ enum context {
     CONTEXT_PRESETS,
     CONTEXT_MENU,
     CONTEXT_TYPING,
+    CONTEXT_REPLAY, /* in a recording, before the global keys */
     CONTEXT_GLOBAL, /* in every view, but not in a dialog or while typing */
     CONTEXT_MOVING, /* everywhere */
     CONTEXT_COUNT,
@@ -108,6 +120,8 @@ extern const size_t key_binding_count;
 const char *keys_context_name(enum context context);
 /* Whether the global keys work in a context. */
 bool keys_has_global(enum context context);
+/* Only among the context's own keys. */
+struct input keys_find_in(enum context context, uint32_t key);
 /* The value is the key's place among those of its binding. */
 struct input keys_find(enum context context, uint32_t key);
 

@@ -7,6 +7,7 @@
 #include "core/file.h"
 #include "core/preset_file.h"
 #include "core/presets.h"
+#include "core/stream/scope_words.h"
 
 enum { PREVIEW_ROWS = 7 };
 enum origin { ORIGIN_SAVED, ORIGIN_BUILT_IN, ORIGIN_UNSAVED };
@@ -89,10 +90,12 @@ static bool adopt(struct screen *screen, struct setup *setup, const char *name, 
     struct monitor *monitor = screen->monitor;
     struct scope scope = monitor->scope;
     bool by_task = scope.kind == SCOPE_PROCESS || scope.kind == SCOPE_COMMAND;
-    bool new_scope = !by_task && (!text_is(setup->cpus, monitor->setup.cpus) ||
-                                  !text_is(setup->cgroup, monitor->setup.cgroup));
+    bool new_scope = !by_task && !screen->options.player &&
+                     (!text_is(setup->cpus, monitor->setup.cpus) ||
+                      !text_is(setup->cgroup, monitor->setup.cgroup));
     bool scope_works =
-        !new_scope || setup_get_scope(setup, monitor->library->machine->sysroot, &scope, error);
+        !new_scope || scope_words_find(scope_words_of(setup), screen->options.remote,
+                                       monitor->library->machine->sysroot, &scope, error);
     struct error keeping;
     bool kept = preset_dialogs_keep_unsaved(screen, &keeping);
     setup->interval_ms = setup->interval_ms ? setup->interval_ms : monitor->setup.interval_ms;

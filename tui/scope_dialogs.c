@@ -1,5 +1,6 @@
 #include "tui/scope_dialogs.h"
 
+#include "core/stream/scope_words.h"
 #include "tui/views.h"
 
 enum target {
@@ -25,11 +26,12 @@ static bool set_typed(struct screen *screen, const struct dialog *dialog,
     (void)choice;
     const char *sysroot = screen->monitor->library->machine->sysroot;
     const char *text = dialog->field.text;
-    struct scope scope = {.kind = SCOPE_SYSTEM};
-    bool valid =
-        dialog->subject.number == TARGET_CPUS      ? scope_set_cpus(&scope, text, sysroot, error)
-        : dialog->subject.number == TARGET_PROCESS ? scope_set_process(&scope, text, error)
-                                                   : scope_set_cgroup(&scope, text, sysroot, error);
+    int target = dialog->subject.number;
+    const struct scope_words words = {.cpus = target == TARGET_CPUS ? text : NULL,
+                                      .pid = target == TARGET_PROCESS ? text : NULL,
+                                      .cgroup = target == TARGET_CGROUP ? text : NULL};
+    struct scope scope;
+    bool valid = scope_words_find(words, screen->options.remote, sysroot, &scope, error);
     if (valid)
         scope_dialogs_set(screen, &scope);
     return valid;
@@ -71,7 +73,9 @@ void scope_dialogs_choose(struct screen *screen)
         [TARGET_CGROUP] = {"A cgroup", "a path below /sys/fs/cgroup"},
         [TARGET_COMMAND] = {"The command", "with its children"}};
     struct dialog *dialog = dialog_open(screen, "Watch");
-    for (int target = 0; target < TARGET_COMMAND + (screen->options.command_pid != 0); target++)
+    for (int target = 0;
+         target < TARGET_COMMAND + (screen->options.command_pid && !screen->options.remote);
+         target++)
         dialog_add_choice(dialog, targets[target][0], targets[target][1],
                           (struct subject){.number = target});
     dialog->on_accept = choose_target;

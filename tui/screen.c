@@ -15,8 +15,21 @@ const struct view *screen_view(enum view_id id)
     return views[id];
 }
 
+bool screen_has_view(const struct screen *screen, enum view_id id)
+{
+    return (id != VIEW_SWEEP && id != VIEW_PROCESSES) ||
+           (!screen->options.player && !screen->options.remote);
+}
+
 void screen_go_to(struct screen *screen, enum view_id id)
 {
+    if (!screen_has_view(screen, id)) {
+        screen_say(screen, ROLE_WARNING, "%s opens counters itself, so it is not available %s.",
+                   screen_view(id)->name,
+                   screen->options.player ? "in a recording"
+                                          : "for another machine; run countertop there");
+        return;
+    }
     if (id == screen->view)
         return;
     if (screen_view(screen->view)->leave)
@@ -59,6 +72,7 @@ static char *setup_text(const struct screen *screen)
 
 void screen_note_edit(struct screen *screen)
 {
+    monitor_note_edit(screen->monitor);
     char *text = setup_text(screen);
     screen->changed = !text_is(text, screen->saved_setup);
     free(text);

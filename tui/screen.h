@@ -72,6 +72,9 @@ struct view {
 };
 
 const struct view *screen_view(enum view_id id);
+/* Sweep and Processes open counters themselves, so they are for this machine only. */
+bool screen_has_view(const struct screen *screen, enum view_id id);
+/* Says so if there is no such view here. */
 void screen_go_to(struct screen *screen, enum view_id id);
 /* Whose keys apply now, and the line that they type into, if any. */
 enum context screen_context(struct screen *screen);

@@ -4,11 +4,14 @@
 #include <stdlib.h>
 
 #include "core/clock.h"
+#include "core/stream/remote_library.h"
 #include "tui/actions.h"
 #include "tui/chrome.h"
 #include "tui/look.h"
 #include "tui/preset_dialogs.h"
 #include "tui/scope_dialogs.h"
+#include "tui/stream/playback.h"
+#include "tui/stream/recording.h"
 #include "tui/terminal.h"
 
 /* Drawing costs ten times what sampling does, so it has a rate of its own. */
@@ -41,6 +44,9 @@ static void take_key(struct screen *screen, uint32_t key)
         return;
     }
     struct input input = keys_find(screen_context(screen), key);
+    struct input playing = keys_find_in(CONTEXT_REPLAY, key);
+    if (screen->options.player && playing.action && keys_has_global(screen_context(screen)))
+        input = playing;
     /* F10 quits from anywhere, since it is no letter that could be meant as text. */
     if (!input.action && key == FUNCTION_KEY + KEY_F(10))
         input.action = ACTION_QUIT;
@@ -69,8 +75,12 @@ static void take_stroke(struct screen *screen, struct keystroke stroke)
 
 static void draw(struct screen *screen)
 {
+    if (screen->options.remote)
+        remote_library_catch_up(screen->monitor->library);
+    recording_check(screen);
     refresh_view(screen);
-    scope_dialogs_ask_dev_mem(screen);
+    if (!screen->options.player)
+        scope_dialogs_ask_dev_mem(screen);
     chrome_draw(screen);
     refresh();
 }
@@ -93,7 +103,9 @@ static bool take_strokes(struct screen *screen, bool *more)
 
 static void loop(struct screen *screen)
 {
-    int news_fd = monitor_run_in_background(screen->monitor);
+    bool replays = screen->options.player;
+    int news_fd = replays ? -1 : monitor_run_in_background(screen->monitor);
+    int due_ms = -1;
     uint64_t drawn_ns = 0;
     bool stale = true;
     bool more_keys = false;
@@ -101,9 +113,13 @@ static void loop(struct screen *screen)
         uint64_t since_ns = clock_now_ns() - drawn_ns;
         bool resting = since_ns < SHORTEST_FRAME_NS;
         if (stale && !resting) {
-            monitor_take_news(screen->monitor);
+            if (replays)
+                due_ms = playback_advance(screen);
+            else
+                monitor_take_news(screen->monitor);
             draw(screen);
-            drawn_ns = clock_now_ns();
+            /* A replay that is reading ahead takes its own time between pictures. */
+            drawn_ns = due_ms == 0 ? 0 : clock_now_ns();
             stale = false;
         }
         const struct view *view = screen_view(screen->view);
@@ -112,6 +128,8 @@ static void loop(struct screen *screen)
                          : stale             ? (int)((SHORTEST_FRAME_NS - since_ns) / NS_PER_MS) + 1
                          : view->patience    ? view->patience(screen)
                                              : -1;
+        if (!stale && due_ms >= 0 && (timeout_ms < 0 || due_ms < timeout_ms))
+            timeout_ms = due_ms;
         terminal_wait(stale ? -1 : news_fd, timeout_ms);
         stale = true;
         if (!terminal_stop_signal() && take_strokes(screen, &more_keys))
@@ -134,13 +152,15 @@ bool tui_run(struct monitor *monitor, const struct tui_options *options, int *st
         screen.saved_setup[0] = '\0';
         screen.changed = true;
     }
-    scope_dialogs_explain_refusal(&screen);
-    preset_dialogs_offer_unsaved(&screen);
+    if (!options->player) {
+        scope_dialogs_explain_refusal(&screen);
+        preset_dialogs_offer_unsaved(&screen);
+    }
     look_start(&screen);
 
     loop(&screen);
 
-    bool kept = preset_dialogs_keep_unsaved(&screen, error);
+    bool kept = options->player || preset_dialogs_keep_unsaved(&screen, error);
     *stop_signal = terminal_stop_signal();
     terminal_close();
     dialog_close(&screen);

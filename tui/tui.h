@@ -7,10 +7,12 @@
 struct tui_options {
     const char *theme; /* NULL for the user's setting */
     bool ascii;
-    const char *preset; /* that the monitor's setup was opened from, or NULL */
-    bool unsaved;       /* its selection is neither that preset nor the default */
-    bool *dev_mem;      /* set when the user allows mapping a device's registers */
-    pid_t command_pid;  /* a child whose end is shown but not reaped, or 0 */
+    const char *preset;    /* that the monitor's setup was opened from, or NULL */
+    bool unsaved;          /* its selection is neither that preset nor the default */
+    bool *dev_mem;         /* set when the user allows mapping a device's registers */
+    pid_t command_pid;     /* a child whose end is shown but not reaped, or 0 */
+    struct remote *remote; /* if another machine counts */
+    struct player *player; /* if the monitor is a recording's */
 };
 
 /* Runs a monitor that has been started, until the user quits. Sets `stop_signal` to the signal that

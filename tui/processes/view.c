@@ -86,6 +86,10 @@ static void update(struct screen *screen)
 void processes_show(struct screen *screen, struct event *event)
 {
     struct verdict verdict;
+    if (!screen_has_view(screen, VIEW_PROCESSES)) {
+        screen_go_to(screen, VIEW_PROCESSES);
+        return;
+    }
     if (!processes_can_rank(event, &verdict)) {
         screen_say(screen, ROLE_WARNING, "Processes cannot be ranked by %s: %s.", event->label,
                    verdict.reason);
