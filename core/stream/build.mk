@@ -19,8 +19,12 @@ libcountertop_a_SOURCES += \
 	core/stream/sink.c core/stream/sink.h \
 	core/stream/wire.c core/stream/wire.h
 
+libsupport_a_SOURCES += tests/support/sshd.c tests/support/sshd.h
+test_programs += tests/cli/recording tests/cli/remote tests/unit/replay
+
 if WITH_TUI
 libcountertop_a_SOURCES += \
 	tui/stream/playback.c tui/stream/playback.h \
 	tui/stream/recording.c tui/stream/recording.h
+test_programs += tests/screen/stream
 endif
