@@ -34,6 +34,7 @@ struct source_state {
     bool started, stopping;
     uint64_t interval_ns, deadline_ns, last_frame_ns;
     bool has_pending;
+    unsigned counted_scope_serial; /* until it is the pending one, frames are of the old scope */
     struct program pending;
     bool has_worker;
     pthread_t worker;
@@ -92,6 +93,9 @@ static void *work(void *argument)
         /* The new counters may want to be read sooner than the old. */
         eventfd_write(state->wake_fd, 1);
         pthread_mutex_lock(&state->lock);
+        if (state->counted_scope_serial != state->current.scope_serial)
+            sampler_tick(state->sampler, clock_now_ns());
+        state->counted_scope_serial = state->current.scope_serial;
     }
     pthread_mutex_unlock(&state->lock);
     return NULL;
@@ -149,6 +153,7 @@ static void start(struct source_state *state, const struct listener *listener, u
 
     pthread_mutex_lock(&state->lock);
     state->started = true;
+    state->counted_scope_serial = state->current.scope_serial;
     state->last_frame_ns = clock_now_ns();
     sampler_begin(state->sampler, state->last_frame_ns);
     state->deadline_ns = !state->interval_ns
@@ -169,7 +174,8 @@ static void deliver(struct source_state *state, uint64_t now_ns)
         state->deadline_ns += (frame->missed + 1) * state->interval_ns;
     }
     state->last_frame_ns = now_ns;
-    state->listener.on_frame(state->listener.monitor, frame);
+    if (state->counted_scope_serial == state->pending.scope_serial)
+        state->listener.on_frame(state->listener.monitor, frame);
 }
 
 /* Called with the lock held, which it gives up meanwhile. True if a backend has data waiting. */

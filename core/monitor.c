@@ -327,8 +327,9 @@ void monitor_set_scope(struct monitor *monitor, const struct scope *scope)
 {
     monitor->scope = *scope;
     setup_set_scope(&monitor->setup, scope);
-    clear_series(monitor);
+    /* First, so that no frame of the old scope can follow the clearing. */
     monitor_reopen(monitor);
+    clear_series(monitor);
 }
 
 void monitor_reopen(struct monitor *monitor)
