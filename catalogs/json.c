@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/json_file.h"
+
 struct json_place {
     uintptr_t value;
     unsigned line;
@@ -17,6 +19,8 @@ static bool parse(struct json *json, const struct document *document, size_t fla
     if (json->root)
         return true;
     enum json_error_code code = json_error_code(&problem);
+    if (code == json_error_stack_overflow)
+        return json_file_fail_too_deep(document->path, problem.line, error);
     const char *rest = document->text + problem.position;
     bool unclosed = !strchr("]}", document->text[problem.position ? problem.position - 1 : 0]);
     if (code == json_error_premature_end_of_input ||

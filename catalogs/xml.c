@@ -26,6 +26,9 @@ static struct {
 
 #define WRAPPER "document"
 
+/* Below libxml2's own limit, whose message is for programmers. */
+enum { MOST_NESTED_ELEMENTS = 200 };
+
 struct parse {
     const struct document *document;
     struct error *error;
@@ -67,12 +70,25 @@ static void refuse_entity(void *context, const xmlChar *name, int type, const xm
     libxml.xmlStopParser(context);
 }
 
+static void refuse_depth(xmlParserCtxt *parser)
+{
+    struct parse *parse = parser->_private;
+    parse->failed = true;
+    error_set(parse->error, ERROR_FAILED, "%s:%d: past the limit of %d nested XML elements",
+              parse->document->path, libxml.xmlSAX2GetLineNumber(parser), MOST_NESTED_ELEMENTS);
+    libxml.xmlStopParser(parser);
+}
+
 /* libxml2 keeps the line on which a tag ends, and only 16 bits of it. */
 static void start_element(void *context, const xmlChar *name, const xmlChar *prefix,
                           const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
                           int attribute_count, int defaulted_count, const xmlChar **attributes)
 {
     xmlParserCtxt *parser = context;
+    if (parser->nameNr >= MOST_NESTED_ELEMENTS) {
+        refuse_depth(parser);
+        return;
+    }
     uintptr_t line = (uintptr_t)parser->input->line;
     for (const xmlChar *at = parser->input->cur; at > parser->input->base && *--at != '<';)
         line -= *at == '\n';

@@ -70,6 +70,12 @@ bool json_file_fail(const struct json_file *file, const json_t *value, struct er
     return false;
 }
 
+bool json_file_fail_too_deep(const char *path, int line, struct error *error)
+{
+    return error_set(error, ERROR_FAILED, "%s:%d: past the limit of %d nested JSON values", path,
+                     line, JSON_PARSER_MAX_DEPTH);
+}
+
 /* jansson has one `true`, `false` and `null` for all places, so those are found by their key. */
 static bool fail_at_key(const struct json_file *file, const json_t *object, const char *key,
                         struct error *error, const char *cause)
@@ -132,6 +138,8 @@ static bool parse(struct json_file *file, size_t size, struct error *error)
     file->root = json_loadb(file->text, size, JSON_REJECT_DUPLICATES, &problem);
     if (file->root)
         return true;
+    if (json_error_code(&problem) == json_error_stack_overflow)
+        return json_file_fail_too_deep(file->path, problem.line, error);
     if (!file->text[strspn(file->text, " \t\r\n")])
         return error_set(error, ERROR_FAILED, "%s:1: the file is empty", file->path);
     return error_set(error, ERROR_FAILED, "%s:%d: not valid %s: %s", file->path, problem.line,

@@ -20,6 +20,8 @@ void json_file_close(struct json_file *file);
 /* Sets "PATH:LINE: cause" for the line on which `value` starts. Always false. */
 bool json_file_fail(const struct json_file *file, const json_t *value, struct error *error,
                     const char *format, ...) PRINTF_LIKE(4, 5);
+/* For jansson's json_error_stack_overflow. Always false. */
+bool json_file_fail_too_deep(const char *path, int line, struct error *error);
 
 enum field_type { FIELD_TEXT, FIELD_INTEGER, FIELD_NUMBER, FIELD_FLAG, FIELD_LIST, FIELD_OBJECT };
 

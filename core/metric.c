@@ -53,14 +53,18 @@ static double ask_source_count(void *home, const char *name)
     return event->source_count ? event->source_count : 1;
 }
 
-static void need(struct metric *metric, struct event *event)
+static bool need(struct metric *metric, struct event *event)
 {
     for (size_t i = 0; i < metric->event_count; i++) {
         if (metric->events[i] == event)
-            return;
+            return true;
     }
+    if (metric->event_count == LIMIT_EVENTS_SELECTED)
+        return verdict_refuse(&metric->fault, "its formula is past the limit of %d events selected",
+                              LIMIT_EVENTS_SELECTED);
     metric->events = memory_resize(metric->events, metric->event_count + 1, sizeof event);
     metric->events[metric->event_count++] = event;
+    return true;
 }
 
 static const struct metric *compile(struct event *event, unsigned nesting);
@@ -84,8 +88,7 @@ static bool take_operand(struct metric *metric, struct event *event, const char 
     metric->operands[metric->operand_count++] = operand;
     if (operand->kind != EVENT_METRIC) {
         library_place(operand);
-        need(metric, operand);
-        return true;
+        return need(metric, operand);
     }
     if (operand->metric && operand->metric->compiling)
         return verdict_refuse(&metric->fault, "%s refers back to %s, which makes a cycle",
@@ -99,8 +102,10 @@ static bool take_operand(struct metric *metric, struct event *event, const char 
         return false;
     }
     metric->depth = inner->depth >= metric->depth ? inner->depth + 1 : metric->depth;
-    for (size_t i = 0; i < inner->event_count; i++)
-        need(metric, inner->events[i]);
+    for (size_t i = 0; i < inner->event_count; i++) {
+        if (!need(metric, inner->events[i]))
+            return false;
+    }
     return true;
 }
 
