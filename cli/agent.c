@@ -140,7 +140,7 @@ int command_agent(const struct options *options)
                     json_pack("{ss si so}", "countertop", STREAM_GREETING, "version",
                               STREAM_VERSION, "host", wire_clean_string(system.nodename)));
     int signal_fd = take_signals();
-    agent.stop_fd = eventfd(0, EFD_CLOEXEC);
+    agent.stop_fd = thread_new_wake_fd();
     pthread_t heart = thread_start(beat, &agent);
     struct lines lines = {.fd = STDIN_FILENO};
     bool good = serve_all(&agent, &lines, signal_fd, &error);

@@ -21,6 +21,7 @@ libcountertop_a_SOURCES += \
 	core/json_file.c core/json_file.h \
 	core/library.c core/library.h \
 	core/limits.h \
+	core/listener.c core/listener.h \
 	core/local.c core/local.h \
 	core/map.c core/map.h \
 	core/memory.c core/memory.h \
@@ -34,6 +35,7 @@ libcountertop_a_SOURCES += \
 	core/preset_file.c core/preset_file.h \
 	core/presets.c core/presets.h \
 	core/reader.h \
+	core/roster.c core/roster.h \
 	core/sampler.c core/sampler.h \
 	core/scope.c core/scope.h \
 	core/search.c core/search.h \

@@ -251,7 +251,7 @@ static void release(struct source_state *state)
 struct source local_source(void)
 {
     struct source_state *state = memory_new(1, sizeof *state);
-    state->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    state->wake_fd = thread_new_wake_fd();
     state->sampler = sampler_new();
     state->meters = (struct meters){
         .sampler = state->sampler, .sampler_lock = &state->lock, .listener = &state->listener};

@@ -25,8 +25,7 @@ struct monitor {
     bool only_total; /* one frame, when monitor_cut is called */
 
     /* Once it runs in the background, these and what is in a series need monitor_lock. */
-    struct series *
-        *series; /* the rows, and what their metrics need; in order of address of event */
+    struct series **series; /* the rows and what their metrics need, by their events' addresses */
     size_t series_count;
     uint64_t frame_count, missed;
     double time, interval; /* of the latest frame, in seconds */

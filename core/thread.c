@@ -1,9 +1,17 @@
 #include "core/thread.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
+
+static _Noreturn void give_up(int cause)
+{
+    fprintf(stderr, "countertop: cannot start a thread: %s\n", strerror(cause));
+    exit(EXIT_FAILURE);
+}
 
 pthread_t thread_start(void *(*run)(void *argument), void *argument)
 {
@@ -18,9 +26,15 @@ pthread_t thread_start(void *(*run)(void *argument), void *argument)
     pthread_t thread;
     int failure = pthread_create(&thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (failure) {
-        fprintf(stderr, "countertop: cannot start a thread: %s\n", strerror(failure));
-        exit(EXIT_FAILURE);
-    }
+    if (failure)
+        give_up(failure);
     return thread;
+}
+
+int thread_new_wake_fd(void)
+{
+    int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (fd < 0)
+        give_up(errno);
+    return fd;
 }

@@ -10,6 +10,7 @@
 #include "core/limits.h"
 #include "core/stream/link.h"
 #include "core/stream/wire.h"
+#include "core/thread.h"
 
 /* An agent speaks every second. A first login may wait for a password. */
 enum { SILENT_SECONDS = 6, LOGIN_SECONDS = 20, FIRST_LOGIN_SECONDS = 120, ANSWER_SECONDS = 120 };
@@ -156,7 +157,7 @@ struct remote *remote_connect(const struct route *route, struct error *error)
     }
     struct remote *remote = memory_new(1, sizeof *remote);
     *remote = (struct remote){.route = *route,
-                              .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                              .wake_fd = thread_new_wake_fd(),
                               .retry_after_ns = FIRST_RETRY_NS,
                               .earlier = json_array()};
     pthread_mutex_init(&remote->lock, NULL);

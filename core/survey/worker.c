@@ -10,6 +10,7 @@
 
 /* The last is there because each descriptor holds a kilobyte or two of the kernel's memory. */
 enum { MOST_POLLED = 32, SPARE_DESCRIPTORS = 64, MOST_DESCRIPTORS = 65536 };
+#define UNWAKEABLE_WAIT_NS (100 * NS_PER_MS)
 
 void worker_start(struct worker *worker, void *(*run)(void *owner), void *owner)
 {
@@ -43,6 +44,9 @@ void worker_wait(struct worker *worker, struct sampler *sampler, uint64_t until_
     uint64_t drain_ns = sampler ? sampler_drain_deadline(sampler) : UINT64_MAX;
     uint64_t end_ns = drain_ns < until_ns ? drain_ns : until_ns;
     uint64_t now_ns = clock_now_ns();
+    /* Descriptors had run out, which is no reason to close the screen. Its events say so. */
+    if (worker->wake_fd < 0 && end_ns > now_ns + UNWAKEABLE_WAIT_NS)
+        end_ns = now_ns + UNWAKEABLE_WAIT_NS;
     struct timespec timeout = clock_timespec(end_ns > now_ns ? end_ns - now_ns : 0);
     pthread_mutex_unlock(&worker->lock);
     ppoll(fds, count, end_ns == UINT64_MAX ? NULL : &timeout, NULL);
