@@ -38,8 +38,10 @@ static int watch(struct session *session, const struct options *options, struct 
         status = launch->status;
     } else if (!tui_run(monitor, &look, &stop_signal, &error)) {
         status = output_error(&error);
-    } else if (launch && launch_has_ended(launch)) {
-        status = launch->status;
+    } else {
+        if (error.kind)
+            output_note("%s", error.text);
+        status = launch && launch_has_ended(launch) ? launch->status : 0;
     }
     status = session_end_recording(monitor, status);
     monitor_free(monitor);

@@ -6,6 +6,7 @@
 #include "tui/look.h"
 #include "tui/picking.h"
 #include "tui/preset_dialogs.h"
+#include "tui/preset_manager.h"
 #include "tui/scope_dialogs.h"
 #include "tui/stream/playback.h"
 #include "tui/stream/recording.h"
@@ -190,8 +191,8 @@ void actions_handle(struct screen *screen, struct input input)
         [ACTION_BACK] = go_back,
         [ACTION_SEARCH] = browse_start_search,
         [ACTION_SAVE] = preset_dialogs_save,
-        [ACTION_OPEN] = preset_dialogs_manage,
-        [ACTION_RESTORE] = preset_dialogs_restore_unsaved,
+        [ACTION_OPEN] = preset_manager_open,
+        [ACTION_RESTORE] = preset_dialogs_restore_or_say,
         [ACTION_PAUSE] = toggle_pause,
         [ACTION_ROTATE] = toggle_rotation,
         [ACTION_SCOPE] = scope_dialogs_choose,

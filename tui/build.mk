@@ -27,6 +27,7 @@ libcountertop_a_SOURCES += \
 	tui/plot_keys.c \
 	tui/plot_view.c \
 	tui/preset_dialogs.c tui/preset_dialogs.h \
+	tui/preset_manager.c tui/preset_manager.h \
 	tui/scope_dialogs.c tui/scope_dialogs.h \
 	tui/screen.c tui/screen.h \
 	tui/settings.c tui/settings.h \
@@ -36,6 +37,7 @@ libcountertop_a_SOURCES += \
 	tui/terminal.c tui/terminal.h \
 	tui/theme.c tui/theme.h \
 	tui/tui.c tui/tui.h \
+	tui/unsaved.c tui/unsaved.h \
 	tui/views.h
 
 test_programs += tests/screen/look tests/screen/monitor tests/screen/monkey tests/screen/picking \

@@ -200,3 +200,12 @@ void dialog_draw(struct screen *screen, struct rect area)
     if (choices)
         draw_choices(dialog, canvas, inside);
 }
+
+struct dialog *dialog_confirm(struct screen *screen, const char *verb, const char *name)
+{
+    struct dialog *dialog = dialog_open(screen, "%s %s?", verb, name);
+    snprintf(dialog->name, sizeof dialog->name, "%s", name);
+    dialog_add_choice(dialog, "No, keep it", "", (struct subject){0});
+    dialog_add_choice(dialog, verb, "", (struct subject){.number = 1});
+    return dialog;
+}

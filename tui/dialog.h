@@ -59,6 +59,8 @@ struct dialog *dialog_open(struct screen *screen, const char *format, ...)
 void dialog_add_field(struct dialog *dialog, const char *suggestion);
 struct choice *dialog_add_choice(struct dialog *dialog, const char *label, const char *remark,
                                  struct subject subject);
+/* Asks "VERB NAME?". The choice that agrees has the subject number 1. */
+struct dialog *dialog_confirm(struct screen *screen, const char *verb, const char *name);
 void dialog_close(struct screen *screen);
 
 void dialog_handle(struct screen *screen, struct input input);

@@ -1,15 +1,15 @@
-/* Saving, opening and managing presets, and the selection that was never saved. */
+/* Saving the screen's setup as a preset, and putting another in its place. */
 #ifndef TUI_PRESET_DIALOGS_H
 #define TUI_PRESET_DIALOGS_H
 
 #include "tui/screen.h"
 
 void preset_dialogs_save(struct screen *screen);
-void preset_dialogs_manage(struct screen *screen);
-
-void preset_dialogs_offer_unsaved(struct screen *screen);
-void preset_dialogs_restore_unsaved(struct screen *screen);
-/* Writes the selection away if it has changed since it was opened or saved. */
-bool preset_dialogs_keep_unsaved(struct screen *screen, struct error *error);
+/* Takes the setup over. A process or command that is being watched stays the scope. */
+bool preset_dialogs_adopt(struct screen *screen, struct setup *setup, const char *name,
+                          struct error *error);
+/* Adopts the unsaved selection. */
+bool preset_dialogs_restore(struct screen *screen, struct error *error);
+void preset_dialogs_restore_or_say(struct screen *screen);
 
 #endif

@@ -105,6 +105,14 @@ bool terminal_open(struct error *error)
     /* If curses finds this signal at its default, it ignores Ctrl-Z during every repaint. */
     signal(SIGTSTP, SIG_IGN);
     terminal.screen = newterm(NULL, stdout, terminal.input);
+    /* Without a descriptor to spare, curses cannot have read the terminal's description either. */
+    terminal.signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (terminal.signal_fd < 0) {
+        error_set(error, ERROR_FAILED, "cannot start the screen: %s", strerror(errno));
+        if (terminal.screen)
+            endwin();
+        return false;
+    }
     if (!terminal.screen || !tigetstr("cup")) {
         if (terminal.screen)
             endwin();
@@ -113,7 +121,6 @@ bool terminal_open(struct error *error)
             "cannot draw on a terminal of type '%s'; set TERM, or use `countertop stat`",
             getenv("TERM") ? getenv("TERM") : "");
     }
-    terminal.signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (has_colors()) {
         start_color();
         use_default_colors();

@@ -8,11 +8,11 @@
 #include "tui/actions.h"
 #include "tui/chrome.h"
 #include "tui/look.h"
-#include "tui/preset_dialogs.h"
 #include "tui/scope_dialogs.h"
 #include "tui/stream/playback.h"
 #include "tui/stream/recording.h"
 #include "tui/terminal.h"
+#include "tui/unsaved.h"
 
 /* Drawing costs ten times what sampling does, so it has a rate of its own. */
 #define SHORTEST_FRAME_NS (66 * NS_PER_MS)
@@ -101,10 +101,9 @@ static bool take_strokes(struct screen *screen, bool *more)
     return true;
 }
 
-static void loop(struct screen *screen)
+static void loop(struct screen *screen, int news_fd)
 {
     bool replays = screen->options.player;
-    int news_fd = replays ? -1 : monitor_run_in_background(screen->monitor);
     int due_ms = -1;
     uint64_t drawn_ns = 0;
     bool stale = true;
@@ -141,6 +140,7 @@ bool tui_run(struct monitor *monitor, const struct tui_options *options, int *st
              struct error *error)
 {
     struct screen screen = {.monitor = monitor, .options = *options};
+    int news_fd = options->player ? -1 : monitor_run_in_background(monitor);
     if (!terminal_open(error))
         return false;
     for (enum view_id id = 0; id < VIEW_COUNT; id++) {
@@ -154,13 +154,14 @@ bool tui_run(struct monitor *monitor, const struct tui_options *options, int *st
     }
     if (!options->player) {
         scope_dialogs_explain_refusal(&screen);
-        preset_dialogs_offer_unsaved(&screen);
+        unsaved_offer(&screen);
     }
     look_start(&screen);
 
-    loop(&screen);
+    loop(&screen, news_fd);
 
-    bool kept = options->player || preset_dialogs_keep_unsaved(&screen, error);
+    if (options->player || unsaved_keep(&screen, error))
+        *error = (struct error){0};
     *stop_signal = terminal_stop_signal();
     terminal_close();
     dialog_close(&screen);
@@ -170,5 +171,5 @@ bool tui_run(struct monitor *monitor, const struct tui_options *options, int *st
     }
     canvas_free(&screen.canvas);
     free(screen.saved_setup);
-    return kept;
+    return true;
 }
