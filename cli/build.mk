@@ -15,8 +15,10 @@ libcountertop_a_SOURCES += \
 	cli/program.c cli/program.h \
 	cli/ranking_writer.c cli/ranking_writer.h \
 	cli/record.c \
+	cli/remarks.c cli/remarks.h \
 	cli/serve.c \
 	cli/session.c cli/session.h \
+	cli/signals.c cli/signals.h \
 	cli/stat.c \
 	cli/sweep.c \
 	cli/table.c cli/table.h \
