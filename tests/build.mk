@@ -10,3 +10,13 @@ libsupport.a: missing-test-libraries
 missing-test-libraries:
 	@echo 'make check needs cmocka and libvterm; install them and run configure again' >&2; false
 endif
+
+include tests/fuzz/build.mk
+
+test_programs += tests/unit/threads
+if WITH_TUI
+test_programs += tests/cli/faults tests/cli/limits
+endif
+# What `scripts/test --thread` runs.
+threaded_tests = tests/unit/threads tests/unit/sampler tests/unit/sweep tests/unit/processes \
+	tests/screen/monkey

@@ -96,6 +96,17 @@ static void passes_nothing_to_a_command(void **state)
     assert_lacks(run.out, "perf_event");
 }
 
+static void passes_nothing_to_a_transport(void **state)
+{
+    (void)state;
+    install();
+    grant("cap_perfmon=eip");
+    struct run run = RUN(NOBODY, "--inh-caps=+perfmon", installed_path(BINDIR "/countertop"),
+                         "list", "--via", "tr '\\t' = </proc/self/status | grep Cap >&2 #");
+    assert_contains(run.err, "CapInh:=0000000000000000\nCapPrm:=0000000000000000\n");
+    assert_contains(run.err, "CapAmb:=0000000000000000\n");
+}
+
 static void refuses_to_run_as_another_user(void **state)
 {
     (void)state;
@@ -115,6 +126,7 @@ int main(void)
         sandbox_test(takes_nothing_from_beside_itself),
         sandbox_test(keeps_only_what_counting_needs),
         sandbox_test(passes_nothing_to_a_command),
+        sandbox_test(passes_nothing_to_a_transport),
         sandbox_test(refuses_to_run_as_another_user),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

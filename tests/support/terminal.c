@@ -59,6 +59,8 @@ static _Noreturn void run_on(int line_fd, const char *const *words)
         signal(number, SIG_DFL);
     setenv("TERM", "xterm-256color", 1);
     setenv("LC_ALL", "C.UTF-8", 1);
+    /* With TERM=linux, curses would load libgpm, which leaks, and call on the console's daemon. */
+    setenv("NCURSES_GPM_TERMS", "none", 1);
     unsetenv("LINES");
     unsetenv("COLUMNS");
     for (; strchr(*words, '='); words++)

@@ -15,7 +15,7 @@ static struct spread samples(const struct event *event, const double *values, si
     struct spread spread = {0};
     for (size_t i = 0; i < count; i++) {
         const struct value value = {VALUE_MEASURED, event->kind != EVENT_LEVEL,
-                                    (uint64_t)(values[i] / event->scale), values[i], 1};
+                                    (uint64_t)(int64_t)(values[i] / event->scale), values[i], 1};
         spread_add(&spread, event, &value, 1);
     }
     return spread;
