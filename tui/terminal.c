@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 enum { ESCAPE_DELAY_MS = 40, STALL_SECONDS = 5, SIGNAL_STACK_BYTES = 64 * 1024 };
+enum { MOUSE_BUTTONS = 5, MOST_MOUSE_EVENTS = 8 };
 
 /* Signal handlers need it, so there can be only one. */
 static struct {
@@ -22,6 +23,8 @@ static struct {
     char farewell[256]; /* undoes all that curses sets, for when curses cannot be called */
     volatile sig_atomic_t taken, stop_signal, wants_suspend;
     struct sigaction curses_on_resize;
+    MEVENT mouse_events[MOST_MOUSE_EVENTS]; /* that came together, the oldest last */
+    size_t mouse_event_count;
 } terminal;
 
 static void restore_by_hand(void)
@@ -133,7 +136,12 @@ bool terminal_open(struct error *error)
     leaveok(stdscr, TRUE);
     set_escdelay(ESCAPE_DELAY_MS);
     mouseinterval(0);
-    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    /* After an event that it was not asked for, curses waits for a key, whatever nodelay says. */
+    mmask_t events = REPORT_MOUSE_POSITION;
+    for (int button = 1; button <= MOUSE_BUTTONS; button++)
+        events |=
+            (mmask_t)NCURSES_MOUSE_MASK(button, NCURSES_BUTTON_PRESSED | NCURSES_BUTTON_RELEASED);
+    mousemask(events, NULL);
     curs_set(0);
     prepare_farewell();
     terminal.taken = true;
@@ -212,8 +220,9 @@ bool terminal_is_utf8(void)
 
 static struct keystroke read_mouse(void)
 {
-    MEVENT mouse = {0};
-    getmouse(&mouse);
+    const MEVENT mouse = terminal.mouse_event_count
+                             ? terminal.mouse_events[--terminal.mouse_event_count]
+                             : (MEVENT){0};
     enum keystroke_kind kind = mouse.bstate & BUTTON4_PRESSED   ? STROKE_WHEEL_UP
                                : mouse.bstate & BUTTON5_PRESSED ? STROKE_WHEEL_DOWN
                                : mouse.bstate & BUTTON1_PRESSED ? STROKE_CLICK
@@ -223,12 +232,18 @@ static struct keystroke read_mouse(void)
 
 struct keystroke terminal_read(void)
 {
+    if (terminal.mouse_event_count)
+        return read_mouse();
     wint_t character;
     int kind = get_wch(&character);
     if (kind == ERR)
         return (struct keystroke){STROKE_NONE, 0, 0, 0};
-    if (kind == KEY_CODE_YES && character == KEY_MOUSE)
+    if (kind == KEY_CODE_YES && character == KEY_MOUSE) {
+        while (terminal.mouse_event_count < MOST_MOUSE_EVENTS &&
+               getmouse(&terminal.mouse_events[terminal.mouse_event_count]) == OK)
+            terminal.mouse_event_count++;
         return read_mouse();
+    }
     uint32_t key = kind == KEY_CODE_YES ? FUNCTION_KEY + character : character;
     /* Terminals disagree on these two. */
     if (key == '\n' || key == FUNCTION_KEY + KEY_ENTER)

@@ -175,6 +175,24 @@ static void the_mouse_works_on_tabs_rows_the_wheel_and_the_footer(void **state)
     assert_int_equal(term_finish(term), 0);
 }
 
+/* A hand lets a button go well after pressing it, and a touchpad scrolls sideways. */
+static void values_move_on_after_a_mouse_event_that_means_nothing(void **state)
+{
+    (void)state;
+    static const char *const events[] = {"\033[<0;9;20M",  "\033[<0;9;20m",   "\033[<2;9;20M",
+                                         "\033[<2;9;20m",  "\033[<66;9;20M",  "\033[<16;9;20M",
+                                         "\033[<16;9;20m", "\033[<128;9;20M", "\033[<128;9;20m"};
+    set_used_memory(1);
+    struct test_terminal *term = TERM_COUNTERTOP(ON_SYSROOT, "-e", "memory/used");
+    term_expect(term, "KiB");
+    for (int i = 0; i < (int)COUNT_OF(events); i++) {
+        term_type(term, events[i]);
+        term_await_reading(term);
+        set_used_memory(101 + i);
+        term_expect(term, testing_format("%d KiB", 101 + i));
+    }
+}
+
 static void a_window_that_is_too_small_says_so_and_recovers(void **state)
 {
     (void)state;
@@ -206,6 +224,7 @@ int main(void)
         terminal_test(the_plot_reads_the_past_and_averages_between_markers),
         terminal_test(a_metric_is_defined_and_shows_its_operands),
         terminal_test(the_mouse_works_on_tabs_rows_the_wheel_and_the_footer),
+        terminal_test(values_move_on_after_a_mouse_event_that_means_nothing),
         terminal_test(a_window_that_is_too_small_says_so_and_recovers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
