@@ -7,6 +7,8 @@
 
 FILE *output_open(const struct options *options)
 {
+    /* A command has one output. The C library would give a terminal a kilobyte. */
+    static char buffer[32 * 1024];
     FILE *out =
         options->output && !text_is(options->output, "-") ? fopen(options->output, "we") : stdout;
     if (!out)
@@ -14,7 +16,7 @@ FILE *output_open(const struct options *options)
     /* Each command flushes when it has a whole result; by lines, a terminal would cost a write for
      * each. */
     else
-        setvbuf(out, NULL, _IOFBF, 0);
+        setvbuf(out, buffer, _IOFBF, sizeof buffer);
     return out;
 }
 

@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/launch.h"
@@ -9,12 +10,27 @@
 #include "cli/values.h"
 #include "core/stream/recorder.h"
 
+/* Nobody reads faster than this, and each write to a terminal costs a third of a sample. */
+#define SECONDS_BETWEEN_TERMINAL_WRITES 0.066
+
+/* False on failure. `written` is the time of the last frame that has gone out. */
+static bool pass_on(FILE *out, bool is_terminal, const struct monitor *monitor, double *written)
+{
+    double next = monitor->time + monitor_interval_ms(monitor) / 1e3;
+    if (is_terminal && next < *written + SECONDS_BETWEEN_TERMINAL_WRITES)
+        return !ferror(out);
+    *written = monitor->time;
+    return fflush(out) == 0;
+}
+
 /* True if the command was cut short because enough samples had been taken. `writer` is NULL when
  * the values are only recorded. */
 static bool sample(struct monitor *monitor, struct remote *remote, struct launch *launch,
                    struct values_writer *writer, FILE *out, uint64_t count)
 {
     const struct sink *recording = recorder_sink(monitor);
+    bool is_terminal = isatty(fileno(out));
+    double written = -1;
     for (bool noted = false, link_up = true;;) {
         int stop_signal = signals_take_stop();
         /* The command decides what a signal means, and its end is ours. */
@@ -34,9 +50,10 @@ static bool sample(struct monitor *monitor, struct remote *remote, struct launch
             return !last;
         if (writer)
             values_write(writer);
-        if (fflush(out) != 0 || last || monitor->frame_count == count)
+        if (!pass_on(out, is_terminal, monitor, &written) || last || monitor->frame_count == count)
             return !last;
         if (monitor_scope_has_ended(monitor)) {
+            fflush(out);
             output_note("process %d has exited", (int)monitor->scope.pid);
             return true;
         }
