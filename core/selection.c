@@ -56,7 +56,7 @@ static bool has_slots(const struct event *event)
 
 bool selection_split_pin(char *name, int *pin, struct error *error)
 {
-    char *at = strrchr(name, '@');
+    char *at = strchr(name, '@');
     uint64_t slot = 0;
     if (at && (!text_to_u64(at + 1, &slot) || slot >= LIMIT_POOL_SLOTS))
         return error_set(error, ERROR_USAGE, "'%s': after @ comes a slot, from 0 to %d", name,

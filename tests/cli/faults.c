@@ -109,6 +109,20 @@ static void a_read_only_home_stops_only_saving(void **state)
     term_expect(term, "the unsaved selection was not kept");
 }
 
+static void a_missing_home_stops_nothing_that_only_reads(void **state)
+{
+    (void)state;
+    static const char *const homes[] = {"--unset=HOME", "HOME=", "HOME=/dev/null/home"};
+    for (size_t i = 0; i < COUNT_OF(homes); i++) {
+        const char *program = testing_built("countertop");
+        assert_contains(RUN("env", homes[i], program, "preset", "list").out, "scheduler");
+        struct test_terminal *term = TERM_START(120, 24, "env", homes[i], program, "-I", "20");
+        term_expect_line(term, "Memory used.*[0-9] [KMGT]iB");
+        term_type(term, "q");
+        assert_int_equal(term_finish(term), 0);
+    }
+}
+
 static double number_at(const json_t *sample, const char *path)
 {
     assert_true(json_is_number(run_json_at(sample, path)));
@@ -152,6 +166,7 @@ int main(void)
         terminal_test(short_of_descriptors_the_screen_samples_or_says_why),
         sandbox_test(a_full_disk_loses_nothing),
         terminal_test(a_read_only_home_stops_only_saving),
+        terminal_test(a_missing_home_stops_nothing_that_only_reads),
         sandbox_test(a_stopped_stat_keeps_its_rate_and_counts_what_it_missed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
