@@ -14,11 +14,17 @@ typedef const xmlError reported_error;
 typedef xmlError reported_error;
 #endif
 
-#define FUNCTIONS(X)                                                                               \
-    X(xmlCtxtReadMemory)                                                                           \
-    X(xmlDocGetRootElement)                                                                        \
-    X(xmlFreeDoc) X(xmlFreeParserCtxt) X(xmlNewParserCtxt) X(xmlSAX2GetLineNumber)                 \
-        X(xmlSAX2StartElementNs) X(xmlStopParser)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(xmlCtxtReadMemory) \
+    X(xmlDocGetRootElement) \
+    X(xmlFreeDoc) \
+    X(xmlFreeParserCtxt) \
+    X(xmlNewParserCtxt) \
+    X(xmlSAX2GetLineNumber) \
+    X(xmlSAX2StartElementNs) \
+    X(xmlStopParser)
+/* clang-format on */
 
 static struct {
     FUNCTIONS(DYNAMIC_POINTER)

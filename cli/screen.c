@@ -31,12 +31,11 @@ static int watch(struct session *session, const struct options *options, struct 
     monitor_start(monitor, FIRST_FRAME_NS);
     int stop_signal = 0;
     int status = 0;
-    if (!session_start_recording(session, options, monitor, &error)) {
-        status = output_error(&error);
-    } else if (launch && !launch_release(launch, &error)) {
+    bool ready = session_start_recording(session, options, monitor, &error);
+    if (ready && launch && !launch_release(launch, &error)) {
         output_error(&error);
         status = launch->status;
-    } else if (!tui_run(monitor, &look, &stop_signal, &error)) {
+    } else if (!ready || !tui_run(monitor, &look, &stop_signal, &error)) {
         status = output_error(&error);
     } else {
         if (error.kind)

@@ -28,7 +28,7 @@ struct device {
     /* Its events' instances are processes, named "PID NAME". They share one device, so the total
      * is not made from them: it is the reading without an instance. */
     bool by_process;
-    size_t index;    /* the driver's own */
+    size_t index; /* the driver's own */
 };
 
 /* Whether and how an event is counted. */

@@ -217,8 +217,11 @@ struct event *metric_define(struct library *library, const char *name, const cha
         return NULL;
     struct group *group = user_group(library);
     struct event *event = catalog_find_event(group->catalog, name);
-    event = event ? event : catalog_add_event(group, name);
-    event->kind = EVENT_METRIC;
+    /* The sampler may be reading the kind of one that exists. */
+    if (!event) {
+        event = catalog_add_event(group, name);
+        event->kind = EVENT_METRIC;
+    }
     if (!text_is(event->formula, formula))
         set_formula(event, catalog_text(group->catalog, formula));
     return event;

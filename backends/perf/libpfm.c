@@ -7,11 +7,17 @@
 #include "backends/perf/models.h"
 #include "core/dynamic.h"
 
-#define FUNCTIONS(X)                                                                               \
-    X(pfm_get_event_attr_info)                                                                     \
-    X(pfm_get_event_info)                                                                          \
-    X(pfm_get_event_next) X(pfm_get_os_event_encoding) X(pfm_get_pmu_info) X(pfm_initialize)       \
-        X(pfm_strerror) X(pfm_terminate)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(pfm_get_event_attr_info) \
+    X(pfm_get_event_info) \
+    X(pfm_get_event_next) \
+    X(pfm_get_os_event_encoding) \
+    X(pfm_get_pmu_info) \
+    X(pfm_initialize) \
+    X(pfm_strerror) \
+    X(pfm_terminate)
+/* clang-format on */
 
 static struct {
     FUNCTIONS(DYNAMIC_POINTER)

@@ -5,8 +5,11 @@
 #include "tests/support/run.h"
 #include "tests/support/terminal.h"
 
+/* The leak checker hangs if it has no descriptor left. */
 #define WITH_FILES(limit, ...)                                                                     \
-    "sh", "-c", testing_format("ulimit -n %d; exec \"$0\" \"$@\"", limit),                         \
+    "sh", "-c",                                                                                    \
+        testing_format(                                                                            \
+            "ulimit -n %d; ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 exec \"$0\" \"$@\"", limit),  \
         testing_built("countertop"), __VA_ARGS__
 
 /* HOME is a file system of 64 KiB that only the script sees. $0 is the program. */
@@ -134,11 +137,10 @@ static void a_stopped_stat_keeps_its_rate_and_counts_what_it_missed(void **state
 {
     (void)state;
     testing_need_root();
-    struct run run = RUN("sh", "-c",
-                         "\"$0\" stat -e cpu-clock -C 0 -I 100 -n 10 --json -o out &"
-                         "until [ -s out ]; do sleep 0.01; done;"
-                         "kill -STOP $!; sleep 1.5; kill -CONT $!; wait $!",
-                         testing_built("countertop"));
+    static const char script[] = "\"$0\" stat -e cpu-clock -C 0 -I 100 -n 10 --json -o out &"
+                                 "until [ -s out ]; do sleep 0.01; done;"
+                                 "kill -STOP $!; sleep 1.5; kill -CONT $!; wait $!";
+    struct run run = RUN("sh", "-c", script, testing_built("countertop"));
     assert_status(run, 0);
     const json_t *longest = NULL;
     double elapsed = 0;

@@ -87,12 +87,10 @@ static void odd_names_stay_text(void **state)
         "-2+\"3\", ?[1m\n=1+1\n");
     assert_status(COUNTERTOP("export", FROZEN, "--format", "trace", "-o", "trace"), 0);
     assert_lacks(sandbox_read("trace"), "\\u001");
+    static const char odd_track[] =
+        "[.traceEvents[] | select(.name | startswith(\"=1+1\")) | [.ph, .ts, .dur, .args.value]]";
     assert_string_equal(
-        RUN("jq", "-c",
-            "[.traceEvents[] | select(.name | startswith(\"=1+1\")) | [.ph, .ts, .dur, "
-            ".args.value]]",
-            "trace")
-            .out,
+        RUN("jq", "-c", odd_track, "trace").out,
         "[[\"C\",0,null,-1.5],[\"X\",1000000,1000000,null],[\"X\",2000000,2000000,null]]\n");
 }
 
@@ -107,11 +105,11 @@ static void a_full_disk_or_a_kill_keeps_whole_lines(void **state)
     assert_status(exported, 0);
     assert_string_equal(exported.out, full.out);
 
-    assert_status(
-        SHELL("\"$0\" stat -I 1 --json --record killed -o printed & "
-              "until [ -s printed ] && [ $(wc -l <printed) -gt 20 ]; do sleep 0.02; done; "
-              "kill -9 $!; wait"),
-        0);
+    static const char kill_midway[] =
+        "\"$0\" stat -I 1 --json --record killed -o printed & "
+        "until [ -s printed ] && [ $(wc -l <printed) -gt 20 ]; do sleep 0.02; done; "
+        "kill -9 $!; wait";
+    assert_status(SHELL(kill_midway), 0);
     assert_true(
         text_starts_with(COUNTERTOP("export", "killed", "--json").out, sandbox_read("printed")));
 }

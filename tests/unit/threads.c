@@ -70,7 +70,8 @@ static struct counters *open_counters(const struct driver *driver, const struct 
         counters->slots += i % 2 && item->slot != NO_SLOT;
     }
     seen.open_batches++;
-    seen.slots_overdrawn += (seen.open_slots += counters->slots) > SLOTS;
+    seen.slots_overdrawn +=
+        atomic_fetch_add(&seen.open_slots, counters->slots) + counters->slots > SLOTS;
     usleep(200);
     return counters;
 }
