@@ -90,8 +90,9 @@ static bool take_line(struct source_state *state, const struct line *text, struc
     bool valid = false;
     if (is_header)
         valid = take_header(state, line, error);
-    else if (!state->header.setup && !text->whole && text_starts_with(text->text, "{\"countertop"))
-        error_set(error, ERROR_FAILED, "the recording is cut off within its header");
+    else if (!state->header.setup && !line && text_starts_with(text->text, "{\"countertop"))
+        error_set(error, ERROR_FAILED, "the header is %s: %s",
+                  text->whole ? "damaged" : "cut off, or does not end in a line feed", error->text);
     else if (!state->header.setup)
         error_set(error, ERROR_FAILED,
                   "not a recording: its first line is not the UTF-8 JSON header that `countertop "
