@@ -160,7 +160,7 @@ bool options_parse(struct options *options, int argc, char **argv, struct error 
     options->launch = optind < argc ? &argv[optind] : NULL;
     if (!options->machine.sysroot)
         options->machine.sysroot = "";
-    else if (!file_is_folder(options->machine.sysroot))
+    else if (!options->host && !options->via && !file_is_folder(options->machine.sysroot))
         return error_set(error, ERROR_USAGE, "--sysroot: '%s' is not a folder",
                          options->machine.sysroot);
     return true;

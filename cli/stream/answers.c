@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "catalogs/reader.h"
+#include "core/file.h"
 #include "core/names.h"
 #include "core/stream/description.h"
 #include "core/stream/scope_words.h"
@@ -42,11 +43,13 @@ static const char *text_at(const json_t *list, size_t index)
 static bool open_library(struct answers *answers, json_t *request, struct error *error)
 {
     const struct machine *own = &answers->options->machine;
+    const char *sysroot = wire_text(request, "sysroot");
+    if (*sysroot && !file_is_folder(sysroot))
+        return error_set(error, ERROR_USAGE, "--sysroot: '%s' is not a folder", sysroot);
     answers->greeting = json_incref(request);
-    answers->machine = (struct machine){
-        .sysroot = *wire_text(request, "sysroot") ? wire_text(request, "sysroot") : own->sysroot,
-        .cpuid = optional_text(request, "cpuid"),
-        .dev_mem = wire_flag(request, "dev_mem")};
+    answers->machine = (struct machine){.sysroot = *sysroot ? sysroot : own->sysroot,
+                                        .cpuid = optional_text(request, "cpuid"),
+                                        .dev_mem = wire_flag(request, "dev_mem")};
     answers->library = library_new(&answers->machine, answers->options->backends, &catalogs_reader);
     const json_t *only = json_object_get(request, "only");
     size_t count = json_array_size(only);

@@ -109,6 +109,20 @@ static void catalogs_and_plans_are_as_they_are_locally(void **state)
     assert_true(json_number_value(run_json_at(run_json(total.out), "interval")) >= 0.1);
 }
 
+static void a_sysroot_is_a_folder_over_there(void **state)
+{
+    (void)state;
+    sandbox_write("far/root/proc/loadavg", "4.25 0.00 0.00 1/1 1\n");
+    const char *far = testing_format("cd far; %s", HERE);
+    assert_contains(
+        COUNTERTOP("stat", "--via", far, "--sysroot", "root", "-e", "load-1", "-I", "10", "-n", "1")
+            .out,
+        "4.25");
+    struct run run = COUNTERTOP("list", "--via", far, "--sysroot", "far");
+    assert_status(run, 2);
+    assert_contains(run.err, "'far' is not a folder");
+}
+
 static void a_host_is_never_an_option_or_a_command(void **state)
 {
     (void)state;
@@ -158,6 +172,7 @@ int main(void)
     const struct CMUnitTest tests[] = {remote_test(a_cut_link_is_a_gap_and_comes_back),
                                        remote_test(the_far_side_has_a_gpu_that_this_one_lacks),
                                        remote_test(catalogs_and_plans_are_as_they_are_locally),
+                                       remote_test(a_sysroot_is_a_folder_over_there),
                                        remote_test(a_host_is_never_an_option_or_a_command),
                                        remote_test(what_would_count_here_is_refused),
                                        remote_test(a_faulty_agent_is_an_error_in_clean_text)};
