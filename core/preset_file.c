@@ -40,14 +40,14 @@ static bool read_pick(const struct json_file *file, const json_t *entry,
         return false;
     const char *text =
         json_string_value(json_is_object(entry) ? json_object_get(entry, "name") : entry);
-    if (!text || !text[strspn(text, " \t")])
+    if (!text)
         return json_file_fail(file, entry, error,
                               "an event is a name, or an object with a \"name\"");
     const json_t *slot = json_object_get(entry, "slot");
     if (json_integer_value(slot) < 0 || json_integer_value(slot) >= LIMIT_POOL_SLOTS)
         return json_file_fail(file, slot, error, "\"slot\" must be from 0 to %d",
                               LIMIT_POOL_SLOTS - 1);
-    char *name = text_trim(text_copy(text));
+    char *name = text_clean(text_copy(text));
     int pin = NO_SLOT;
     struct pick *pick = NULL;
     if (selection_split_pin(name, &pin, error)) {

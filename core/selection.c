@@ -64,8 +64,7 @@ bool selection_split_pin(char *name, int *pin, struct error *error)
     *pin = at ? (int)slot : NO_SLOT;
     if (at)
         *at = '\0';
-    text_trim(name);
-    return true;
+    return *text_trim(name) || error_set(error, ERROR_USAGE, "an event has no name");
 }
 
 static bool add_typed(struct selection *selection, struct library *library, char *name,
