@@ -104,6 +104,19 @@ static void draw_status(struct screen *screen, struct pen *pen)
     draw_devices(monitor->library, pen);
 }
 
+static void draw_late(struct monitor *monitor, struct pen *row)
+{
+    monitor_lock(monitor);
+    unsigned long long missed = monitor->missed;
+    monitor_unlock(monitor);
+    char text[32];
+    int width = snprintf(text, sizeof text, " %llu late ", missed);
+    if (missed && width <= pen_room(row)) {
+        struct pen pen = pen_split_right(row, width);
+        pen_text(&pen, ROLE_DIM, text);
+    }
+}
+
 static void draw_tabs(struct screen *screen, struct rect row)
 {
     struct pen pen = pen_in(&screen->canvas, row);
@@ -121,6 +134,7 @@ static void draw_tabs(struct screen *screen, struct rect row)
                            id);
     }
     pen_split(&pen, 1);
+    draw_late(screen->monitor, &pen);
     pen_repeat(&pen, ROLE_BORDER, pen.canvas->glyphs->across, pen_room(&pen));
 }
 

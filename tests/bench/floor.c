@@ -1,5 +1,6 @@
 /* The least that `stat` could cost: floor SAMPLES MILLISECONDS makes the same grouped reads of
- * eight software events on every CPU, and prints one line for each sample. */
+ * eight software events on every CPU, and prints one line for each sample. Its last line is the
+ * number of deadlines that it met a whole interval late, which is the machine's doing. */
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
@@ -45,9 +46,11 @@ int main(int argc, char **argv)
     uint64_t deadline_ns = clock_now_ns();
     uint64_t interval_ns = strtoull(argv[2], NULL, 10) * NS_PER_MS;
     uint64_t before[EVENTS] = {0};
+    uint64_t late = 0;
     for (long samples = strtol(argv[1], NULL, 10); samples > 0; samples--) {
         struct timespec deadline = clock_timespec(deadline_ns += interval_ns);
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL);
+        late += clock_now_ns() >= deadline_ns + interval_ns;
         uint64_t totals[EVENTS] = {0};
         for (int cpu = 0; cpu < cpus; cpu++) {
             uint64_t words[HEADER_WORDS + EVENTS];
@@ -59,5 +62,6 @@ int main(int argc, char **argv)
         for (int i = 0; i < EVENTS; before[i] = totals[i], i++)
             printf("%" PRIu64 "%c", totals[i] - before[i], i + 1 < EVENTS ? ' ' : '\n');
     }
+    printf("%" PRIu64 "\n", late);
     return EXIT_SUCCESS;
 }

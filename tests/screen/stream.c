@@ -37,7 +37,9 @@ static void a_recording_plays_and_seeks(void **state)
     term_expect_line(term, "SP.*1/3");
     term_type(term, "5");
     term_expect(term, "Sweep opens counters itself, so it is not available in a recording");
+    term_expect_no(term, " late");
     term_type(term, "1}");
+    term_expect_line(term, "Processes.* 1 late");
     term_expect_line(term, "LATER.* 62.5 %");
     term_expect_no(term, "shaders");
     term_type(term, "@0:02\r");
