@@ -44,8 +44,10 @@ static bool open_library(struct answers *answers, json_t *request, struct error 
 {
     const struct machine *own = &answers->options->machine;
     const char *sysroot = wire_text(request, "sysroot");
-    if (*sysroot && !file_is_folder(sysroot))
-        return error_set(error, ERROR_USAGE, "--sysroot: '%s' is not a folder", sysroot);
+    if (*sysroot && !file_is_folder(sysroot)) {
+        error_set(error, ERROR_USAGE, "--sysroot: '%s' is not a folder", sysroot);
+        return false;
+    }
     answers->greeting = json_incref(request);
     answers->machine = (struct machine){.sysroot = *sysroot ? sysroot : own->sysroot,
                                         .cpuid = optional_text(request, "cpuid"),
