@@ -97,8 +97,10 @@ static void odd_names_stay_text(void **state)
 static void a_full_disk_or_a_kill_keeps_whole_lines(void **state)
 {
     (void)state;
-    struct run full = SHELL("ulimit -f 16; exec \"$0\" stat -I 1 --json --record full");
-    assert_status(full, 1);
+    /* Through a pipe, so that the limit is on the recording alone. */
+    struct run full =
+        SHELL("(ulimit -f 32; \"$0\" stat -I 1 --json --record full; echo $? >status) | cat");
+    assert_string_equal(sandbox_read("status"), "1\n");
     assert_contains(full.err, "cannot write full: File too large");
     assert_true(count_of(full.out, "\n") > 0);
     struct run exported = COUNTERTOP("export", "full", "--json");

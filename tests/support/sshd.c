@@ -1,6 +1,7 @@
 #include "tests/support/sshd.h"
 
 #include <arpa/inet.h>
+#include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,9 @@ static void write_starter(const char *here)
         "LD_LIBRARY_PATH='%s' exec '%s' -D -f '%s/sshd_config' -E '%s/log'",
         testing_built("unpacked/libraries"), testing_built("unpacked/usr/sbin/sshd"), here, here);
     if (geteuid() != 0) {
+        const struct passwd *user = getpwuid(geteuid());
+        if (!user || RUN(user->pw_shell, "-c", "true").status != 0)
+            testing_skip("sshd needs a user who has a login shell");
         write_script("ssh/start", start);
         return;
     }
