@@ -53,10 +53,7 @@ static int diagnose(struct session *session, const struct options *options)
     text_append(about, sizeof about, "version %s on %s %s, %s", PACKAGE_VERSION, system.sysname,
                 system.release, system.machine);
     report_add(&report, FINDING_GOOD, "countertop", about, NULL);
-    for (size_t i = 0; i < library->backend_count; i++) {
-        if (library->backends[i]->diagnose)
-            library->backends[i]->diagnose(library->drivers[i], &report);
-    }
+    library_diagnose(library, &report);
     diagnose_catalogs(library, &report);
 
     if (options->format == FORMAT_JSON)

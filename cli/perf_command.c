@@ -36,10 +36,7 @@ struct spellings {
 
 static char *spell(const struct assignment *item, bool say_why_not)
 {
-    const struct catalog *catalog = item->event->catalog;
-    char *spelling = catalog->backend && catalog->backend->spell_for_perf
-                         ? catalog->backend->spell_for_perf(catalog->driver, item)
-                         : NULL;
+    char *spelling = library_spell_for_perf(item);
     if (!spelling && say_why_not)
         output_note("%s is left out: perf cannot count it", item->event->full_name);
     return spelling;

@@ -215,3 +215,36 @@ const struct verdict *library_check(struct event *event, const struct scope *sco
     event->refusal = catalog->last_refusal;
     return event->refusal;
 }
+
+struct event *library_parse(const struct library *library, const char *spelling,
+                            struct error *error)
+{
+    struct event *event = NULL;
+    for (size_t i = 0; i < library->backend_count && !event && !error->kind; i++) {
+        if (library->backends[i]->parse)
+            event = library->backends[i]->parse(library->drivers[i], spelling, error);
+    }
+    return event;
+}
+
+bool library_constant(const struct catalog *catalog, const char *name, double *value)
+{
+    return catalog->backend && catalog->backend->constant &&
+           catalog->backend->constant(catalog->driver, catalog, name, value);
+}
+
+char *library_spell_for_perf(const struct assignment *item)
+{
+    const struct catalog *catalog = item->event->catalog;
+    return catalog->backend && catalog->backend->spell_for_perf
+               ? catalog->backend->spell_for_perf(catalog->driver, item)
+               : NULL;
+}
+
+void library_diagnose(const struct library *library, struct report *report)
+{
+    for (size_t i = 0; i < library->backend_count; i++) {
+        if (library->backends[i]->diagnose)
+            library->backends[i]->diagnose(library->drivers[i], report);
+    }
+}

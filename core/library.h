@@ -43,4 +43,14 @@ void library_place(struct event *event);
 /* Why an event could not be counted in this scope; NULL if it probably can. */
 const struct verdict *library_check(struct event *event, const struct scope *scope);
 
+/* Questions for the backends, which need not all have an answer. */
+
+/* The first that knows the spelling, or finds fault with it, has the say. */
+struct event *library_parse(const struct library *library, const char *spelling,
+                            struct error *error);
+bool library_constant(const struct catalog *catalog, const char *name, double *value);
+/* For the caller to free; NULL if perf cannot count it. */
+char *library_spell_for_perf(const struct assignment *item);
+void library_diagnose(const struct library *library, struct report *report);
+
 #endif

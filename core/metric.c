@@ -19,12 +19,8 @@ static const struct catalog *answering(const struct catalog *home)
 
 static double ask_constant(void *home, const char *name)
 {
-    const struct catalog *catalog = answering(home);
     double value;
-    return catalog->backend && catalog->backend->constant &&
-                   catalog->backend->constant(catalog->driver, catalog, name, &value)
-               ? value
-               : NAN;
+    return library_constant(answering(home), name, &value) ? value : NAN;
 }
 
 static bool ask_processor(void *home, const char *id)

@@ -76,12 +76,9 @@ static struct event *choose(const struct matches *found, const char *name, struc
 static void ask_backends(const struct library *library, const char *name, struct matches *found,
                          struct error *error)
 {
-    for (size_t i = 0; i < library->backend_count && !found->count && !error->kind; i++) {
-        const struct backend *backend = library->backends[i];
-        struct event *event = backend->parse ? backend->parse(library->drivers[i], name, error) : 0;
-        if (event)
-            matches_add(found, event);
-    }
+    struct event *event = found->count ? NULL : library_parse(library, name, error);
+    if (event)
+        matches_add(found, event);
 }
 
 /* Leaves the error's kind at ERROR_NONE if the name is simply not there. */

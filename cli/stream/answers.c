@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "catalogs/json.h"
 #include "catalogs/reader.h"
 #include "core/file.h"
 #include "core/names.h"
@@ -17,11 +18,6 @@ struct question {
     struct catalog *catalog; /* the one that the request names, if any */
     struct error *error;
 };
-
-static const char *optional_text(const json_t *request, const char *key)
-{
-    return json_string_value(json_object_get(request, key));
-}
 
 static bool list_catalogs(const struct library *library, json_t *answer)
 {
@@ -50,7 +46,7 @@ static bool open_library(struct answers *answers, json_t *request, struct error 
     }
     answers->greeting = json_incref(request);
     answers->machine = (struct machine){.sysroot = *sysroot ? sysroot : own->sysroot,
-                                        .cpuid = optional_text(request, "cpuid"),
+                                        .cpuid = json_text(request, "cpuid"),
                                         .dev_mem = wire_flag(request, "dev_mem")};
     answers->library = library_new(&answers->machine, answers->options->backends, &catalogs_reader);
     const json_t *only = json_object_get(request, "only");
@@ -85,13 +81,9 @@ static bool answer_load(const struct question *question)
 static bool answer_parse(const struct question *question)
 {
     struct library *library = question->library;
-    struct event *event = NULL;
     library->home = question->catalog;
-    for (size_t i = 0; i < library->backend_count && !event && !question->error->kind; i++) {
-        if (library->backends[i]->parse)
-            event = library->backends[i]->parse(
-                library->drivers[i], wire_text(question->request, "spelling"), question->error);
-    }
+    struct event *event =
+        library_parse(library, wire_text(question->request, "spelling"), question->error);
     library->home = NULL;
     if (!event)
         return !question->error->kind;
@@ -104,11 +96,8 @@ static bool answer_parse(const struct question *question)
 
 static bool answer_constant(const struct question *question)
 {
-    const struct catalog *catalog = question->catalog;
     double value = 0;
-    if (catalog->backend && catalog->backend->constant &&
-        catalog->backend->constant(catalog->driver, catalog, wire_text(question->request, "name"),
-                                   &value))
+    if (library_constant(question->catalog, wire_text(question->request, "name"), &value))
         json_object_set_new(question->answer, "value", json_real(value));
     return true;
 }
@@ -143,10 +132,7 @@ static bool answer_spell(const struct question *question)
         item.placement = &event->placements[index];
     if (wire_index(json_object_get(question->request, "slot"), LIMIT_POOL_SLOTS, &index))
         item.slot = (int)index;
-    const struct catalog *catalog = event->catalog;
-    char *spelling = catalog->backend && catalog->backend->spell_for_perf
-                         ? catalog->backend->spell_for_perf(catalog->driver, &item)
-                         : NULL;
+    char *spelling = library_spell_for_perf(&item);
     json_object_set_new(question->answer, "value", json_string(spelling));
     free(spelling);
     return true;
@@ -177,7 +163,7 @@ static bool answer_check(const struct question *question)
     question->answers->machine.dev_mem = wire_flag(question->request, "dev_mem");
     question->library->scope_serial++;
     json_object_update_new(question->answer, json_pack("{s[] s{}}", "verdicts", "events"));
-    if (optional_text(question->request, "event")) {
+    if (json_text(question->request, "event")) {
         struct event *event = find_event(question);
         if (event)
             add_verdict(question->answer, event, &scope);
@@ -191,8 +177,8 @@ static bool answer_check(const struct question *question)
 static bool answer_scope(const struct question *question)
 {
     const json_t *request = question->request;
-    const struct scope_words words = {optional_text(request, "cpus"), optional_text(request, "pid"),
-                                      optional_text(request, "cgroup")};
+    const struct scope_words words = {json_text(request, "cpus"), json_text(request, "pid"),
+                                      json_text(request, "cgroup")};
     struct scope scope;
     return scope_words_find(words, NULL, question->answers->machine.sysroot, &scope,
                             question->error) &&
@@ -201,7 +187,6 @@ static bool answer_scope(const struct question *question)
 
 static bool answer_diagnose(const struct question *question)
 {
-    const struct library *library = question->library;
     struct report report = {0};
     struct utsname system = {0};
     uname(&system);
@@ -209,10 +194,7 @@ static bool answer_diagnose(const struct question *question)
     text_append(about, sizeof about, "version %s on %s, %s %s, %s; the rest is about that machine",
                 PACKAGE_VERSION, system.nodename, system.sysname, system.release, system.machine);
     report_add(&report, FINDING_GOOD, "agent", about, NULL);
-    for (size_t i = 0; i < library->backend_count; i++) {
-        if (library->backends[i]->diagnose)
-            library->backends[i]->diagnose(library->drivers[i], &report);
-    }
+    library_diagnose(question->library, &report);
     json_t *findings = json_array();
     for (size_t i = 0; i < report.count; i++) {
         const struct finding *finding = &report.items[i];
