@@ -26,6 +26,12 @@ struct scope {
     char cgroup[PATH_MAX]; /* as the user named it: a folder, or a path below the cgroup mount */
 };
 
+/* Whether it is less than the whole machine, so that a system-wide value ignores it. */
+static inline bool scope_is_narrow(const struct scope *scope)
+{
+    return scope->kind != SCOPE_SYSTEM || scope->some_cpus;
+}
+
 /* "all CPUs", "CPUs 0-3", "process 42" and so on. */
 void scope_describe(const struct scope *scope, char *text, size_t size);
 

@@ -87,7 +87,7 @@ static void add_measurement(struct notes *notes, const struct series *series,
                   fmin(100 * value->coverage, 99.9));
     if (series->verdict.user_only)
         notes_add(notes, ROLE_ESTIMATE, NULL, "Only user mode is counted, for lack of privilege.");
-    if (series->verdict.system_wide && (scope->kind != SCOPE_SYSTEM || scope->some_cpus))
+    if (series->verdict.system_wide && scope_is_narrow(scope))
         notes_add(notes, ROLE_ESTIMATE, NULL, "System-wide: this ignores what is being watched.");
 }
 

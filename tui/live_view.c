@@ -19,7 +19,7 @@ struct page {
 /* When the whole machine is watched, every value is system-wide. */
 static const char *tag_of(const struct monitor *monitor, const struct series *series)
 {
-    bool narrowed = monitor->scope.kind != SCOPE_SYSTEM || monitor->scope.some_cpus;
+    bool narrowed = scope_is_narrow(&monitor->scope);
     return !series || series->verdict.refused        ? ""
            : series->verdict.user_only               ? " (user)"
            : series->verdict.system_wide && narrowed ? " (all)"

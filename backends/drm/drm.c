@@ -77,8 +77,8 @@ static bool admit(const struct drm_gpu *gpu, const struct event *event, const st
                   struct verdict *verdict)
 {
     struct drm_source source = drm_events_source(event);
-    bool is_whole = scope->kind == SCOPE_SYSTEM && !scope->some_cpus;
-    verdict->system_wide = !is_whole && (source.is_clock || scope->kind != SCOPE_PROCESS);
+    verdict->system_wide =
+        scope_is_narrow(scope) && (source.is_clock || scope->kind != SCOPE_PROCESS);
     if (source.is_clock)
         return true;
     return (scope->kind != SCOPE_PROCESS || may_see_process(gpu, scope->pid, verdict)) &&

@@ -190,8 +190,7 @@ bool perf_trial_admit(const struct perf_trial *trial, const struct assignment *a
             return has_part_in_scope(trial, request->event) ||
                    refuse_without_cpus(request, verdict);
     }
-    verdict->system_wide =
-        request->cpumask && (trial->scope->kind != SCOPE_SYSTEM || trial->scope->some_cpus);
+    verdict->system_wide = request->cpumask && scope_is_narrow(trial->scope);
     return try_with_fallback(request, &target, verdict);
 }
 

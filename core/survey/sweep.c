@@ -78,7 +78,6 @@ static void end_frame(struct sweep *sweep)
 /* True if a device was refused outright, which it is for a moment after the monitor let it go. */
 static bool take_verdicts(struct sweep *sweep)
 {
-    bool is_narrow = sweep->scope.kind != SCOPE_SYSTEM || sweep->scope.some_cpus;
     bool shut_out = false;
     for (size_t i = 0; i < sweep->meters.count; i++) {
         const struct meter *meter = sweep->meters.open[i];
@@ -87,7 +86,7 @@ static bool take_verdicts(struct sweep *sweep)
             const struct verdict *verdict = &meter->verdicts[j];
             struct sweep_row *row = row_of(sweep, meter->batch.items[j].event);
             row->user_only |= verdict->user_only;
-            row->system_wide |= verdict->system_wide && is_narrow;
+            row->system_wide |= verdict->system_wide && scope_is_narrow(&sweep->scope);
             if (verdict->refused && !row->refusal && row->baseline.seconds == 0)
                 row->refusal = text_copy(verdict->reason);
         }
