@@ -5,8 +5,6 @@
 #include "core/stream/player.h"
 #include "tui/tui.h"
 
-enum { BY_SIGNAL = 128 };
-
 int command_replay(const struct options *options)
 {
     if (options->has_format || options->output || !isatty(STDOUT_FILENO))

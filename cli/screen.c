@@ -11,8 +11,6 @@
 /* Soon enough that the screen opens with values, whatever the interval. */
 #define FIRST_FRAME_NS (100 * NS_PER_MS)
 
-enum { BY_SIGNAL = 128 };
-
 static int watch(struct session *session, const struct options *options, struct launch *launch)
 {
     struct error error;

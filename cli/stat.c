@@ -10,7 +10,7 @@
 #include "cli/values.h"
 #include "core/stream/recorder.h"
 
-/* Nobody reads faster than this, and each write to a terminal costs a third of a sample. */
+/* Nobody reads faster than this, and a write for each sample would be a fifth of the cost. */
 #define SECONDS_BETWEEN_TERMINAL_WRITES 0.066
 
 /* False on failure. `written` is the time of the last frame that has gone out. */
